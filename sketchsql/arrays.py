@@ -1,0 +1,28 @@
+"""Array types, and the few operations on ragged arrays that every numeric module needs."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+
+def offsets(counts: Ints) -> Ints:
+    """Where each run starts, and where the last ends: [2, 3] gives [0, 2, 5]."""
+    bounds = np.zeros(len(counts) + 1, np.intp)
+    counts.cumsum(out=bounds[1:])
+    return bounds
+
+
+def owners(counts: Ints) -> Ints:
+    """The run that each element belongs to: [2, 3] gives [0, 0, 1, 1, 1]."""
+    return np.arange(len(counts)).repeat(counts)
+
+
+def ranges(starts: Ints, counts: Ints) -> Ints:
+    """Several `arange`s, joined: starts [5, 0] and counts [2, 3] give [5, 6, 0, 1, 2]."""
+    bounds = offsets(counts)
+    return np.arange(bounds[-1]) + (starts - bounds[:-1]).repeat(counts)

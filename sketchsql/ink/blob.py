@@ -1,0 +1,104 @@
+"""The ink blob, version 1. docs/file-format.md specifies it for readers in other languages."""
+
+import math
+import struct
+import zlib
+
+import numpy as np
+
+from sketchsql.arrays import Floats, Ints, offsets
+from sketchsql.errors import SketchError
+from sketchsql.limits import MAX_POINTS, MAX_STROKES
+
+MAGIC = b"SK\xff\x7f"  # a float32 NaN, so that no vector starts this way
+VERSION = 1
+DIGITS = 6  # decimal digits kept of a channel's extent: a millionth of the drawing is not visible
+_EXACT_DIGITS = 15  # what a float64 holds
+_FINEST = -300  # the smallest decimal exponent: its inverse must be finite
+_HEADER = struct.Struct("<4sBBBII")  # magic, version, bytes in each integer, channels, strokes, points
+_CHANNEL = struct.Struct("<hqq")  # decimal exponent, unit, first value
+
+
+def encode(channels: Floats, lengths: Ints) -> bytes:
+    """Pack x, y, time and pressure, (4, points), NaN where a stroke has none, and the strokes' lengths."""
+    has = ~np.isnan(channels[2:, offsets(lengths)[:-1]])
+    integers, scales = [lengths * 4 + has[0] + 2 * has[1]], []
+    present = [channels[0], channels[1], *(row[~np.isnan(row)] for row in channels[2:][has.any(axis=1)])]
+    for values in present:
+        exponent = _exponent(float(values.min()), float(values.max()))
+        grid = np.rint(_shift(values, -exponent)).astype(np.int64)
+        steps = grid[1:] - grid[:-1]
+        unit = int(np.gcd.reduce(steps)) or 1
+        steps //= unit
+        integers.append((steps << 1) ^ (steps >> 63))
+        scales.append(_CHANNEL.pack(exponent, unit, grid[0]))
+    stream = np.concatenate(integers).astype("<u8")
+    width = (int(stream.max()).bit_length() + 7) // 8
+    # Like bytes stand together, so the high ones, nearly all zero, cost almost nothing.
+    planes = stream.view(np.uint8).reshape(-1, 8)[:, :width].T.tobytes()
+    header = _HEADER.pack(MAGIC, VERSION, width, len(scales), len(lengths), channels.shape[1])
+    return header + zlib.compress(b"".join(scales) + planes, 1)
+
+
+def decode(blob: bytes) -> tuple[Floats, Ints]:
+    """The inverse of `encode`."""
+    if not blob.startswith(MAGIC):
+        raise SketchError("the blob is not ink")
+    try:
+        return _decode(blob)
+    except (ValueError, OverflowError, struct.error, zlib.error) as error:
+        raise SketchError(f"the ink blob is damaged: {error}") from None
+
+
+def _decode(blob: bytes) -> tuple[Floats, Ints]:
+    _, version, width, count, strokes, points = _HEADER.unpack_from(blob)
+    if version != VERSION:
+        raise SketchError(f"the ink blob is version {version}; this sketchsql reads version {VERSION}")
+    if not (0 < strokes <= min(points, MAX_STROKES) and points <= MAX_POINTS and 0 < width <= 8):
+        raise ValueError("its header is out of range")
+    inflater = zlib.decompressobj()
+    body = inflater.decompress(blob[_HEADER.size :], width * (strokes + 4 * points) + 4 * _CHANNEL.size)
+    if not inflater.eof or inflater.unused_data:
+        raise ValueError("its length is wrong")
+    scales = _CHANNEL.iter_unpack(body[: count * _CHANNEL.size])
+    planes = np.frombuffer(body, np.uint8, offset=count * _CHANNEL.size).reshape(width, -1)
+    padded = np.zeros((planes.shape[1], 8), np.uint8)
+    padded[:, :width] = planes.T
+    stream = padded.view("<i8")[:, 0]
+    heads, lengths = stream[:strokes], stream[:strokes] >> 2
+    if not (lengths.min() > 0 and lengths.max() <= points == lengths.sum()):
+        raise ValueError("its strokes do not add up")
+    flags = int(np.bitwise_or.reduce(heads))
+    rows = [(row, (heads & bit > 0).repeat(lengths) if bit else slice(None)) for row, bit in _rows(flags)]
+    channels = np.full((4, points), np.nan)
+    steps, at = (stream >> 1) ^ -(stream & 1), strokes
+    for (row, where), (exponent, unit, first) in zip(rows, scales, strict=True):
+        if abs(exponent) > -_FINEST:
+            raise ValueError("its scale is out of range")
+        size = len(channels[row, where])
+        channels[row, where] = _shift(offsets(steps[at : at + size - 1]) * unit + first, exponent)
+        at += size - 1
+    if at != len(stream):
+        raise ValueError("its channels do not add up")
+    return channels, lengths
+
+
+def _rows(flags: int) -> list[tuple[int, int]]:
+    """The channels that are stored, each with the bit that marks the strokes that have it."""
+    return [(0, 0), (1, 0), *((row, bit) for row, bit in ((2, 1), (3, 2)) if flags & bit)]
+
+
+def _exponent(low: float, high: float) -> int:
+    """The power of ten that values are rounded to. It is at most 0 where it can be, so whole numbers are exact."""
+    magnitude = max(-low, high)
+    if magnitude == 0:
+        return 0
+    # The allowance keeps an extent that rounding has left at a power of ten from being rounded again.
+    wanted = math.ceil(math.log10(high - low) - 1e-7) - DIGITS if high > low else _FINEST
+    return max(min(wanted, 0), math.ceil(math.log10(magnitude)) - _EXACT_DIGITS, _FINEST)
+
+
+def _shift(values: Floats | Ints, exponent: int) -> Floats:
+    """values × 10^exponent. Dividing by an exact power gives back the very float that a short decimal names."""
+    with np.errstate(over="ignore"):
+        return values * 10.0**exponent if exponent >= 0 else values / 10.0**-exponent

@@ -1,0 +1,28 @@
+"""Inks that every feature must take in its stride, and a strategy for arbitrary ones."""
+
+from hypothesis import strategies as st
+
+ODD = {
+    "dot": [[[5], [7]]],
+    "dot at the origin": [[[0], [0], [0]]],
+    "dots": [[[0], [0]], [[10], [0]], [[5], [9]]],
+    "level": [[[0, 50, 100], [3, 3, 3]]],
+    "upright": [[[3, 3], [0, 100]]],
+    "repeated points": [[[1, 1, 1, 9, 9, 9], [2, 2, 2, 5, 5, 5], [0, 0, 1, 1, 2, 2]]],
+    "one point repeated": [[[4, 4, 4], [4, 4, 4], [0, 10, 20]]],
+    "time steps back": [[[0, 10, 20, 20], [0, 5, 0, 20], [100, 120, 90, 130]]],
+    "time stands still": [[[0, 10, 20, 20], [0, 5, 0, 20], [7, 7, 7, 7]]],
+    "time on one stroke": [[[0, 10], [0, 0], [0, 50]], [[5, 5], [-5, 5]]],
+    "there and back": [[[0, 10, 0], [0, 0, 0]]],
+    "tiny": [[[0, 3e-12, 3e-12], [0, 0, 4e-12]]],
+    "far off": [[[1e12, 1e12 + 30, 1e12 + 30], [-1e12, -1e12, -1e12 + 40]]],
+    "huge": [[[0, 3e90, 3e90], [0, 0, 4e90]]],
+}
+
+
+def _stroke(size):
+    channel = st.lists(st.integers(-500, 500), min_size=size, max_size=size)
+    return st.lists(channel, min_size=2, max_size=3)
+
+
+drawings = st.lists(st.integers(1, 12).flatmap(_stroke), min_size=1, max_size=5)
