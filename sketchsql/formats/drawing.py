@@ -1,9 +1,13 @@
 """What every reader yields: plain sequences of numbers, which `Ink` checks."""
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
+
+from sketchsql.errors import SketchError
 
 
 class Stroke(NamedTuple):
@@ -22,4 +26,23 @@ class Drawing:
     strokes: list[Stroke]
     label: str | None = None
     author: str | None = None
-    meta: dict[str, Any] = field(default_factory=dict)
+    meta: Any = None  # any JSON value; readers make it an object
+    key: str | None = None  # the file's own name for the drawing, which outlasts edits to it
+    place: str = ""  # for messages: "line 3", "page 2"
+
+
+class NotInkError(SketchError):
+    """A file of a kind that holds no strokes. In a folder it is passed over; named alone, it is a mistake."""
+
+
+def refuse(message: str) -> None:
+    raise SketchError(message) from None
+
+
+@dataclass
+class Reading:
+    """How one file is to be read, and what was left out of it."""
+
+    groups: bool = False  # one drawing for each labelled InkML trace group
+    on_fault: Callable[[str], None] = refuse  # told of a bad line; if it returns, the next line is read
+    skipped: Counter[str] = field(default_factory=Counter)  # what is not ink, by kind: {"typed text": 3}

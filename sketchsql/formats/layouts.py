@@ -7,6 +7,7 @@ import numpy as np
 
 from sketchsql.errors import SketchError
 from sketchsql.formats.drawing import Stroke
+from sketchsql.limits import MAX_NODES
 
 _ARRAY = (list, tuple, np.ndarray)
 _USE_POINTS = (
@@ -17,6 +18,9 @@ _USE_POINTS = (
 
 def parse_json(text: str | bytes) -> Any:
     """`json.loads`, failing with a `SketchError`."""
+    # Each array or object costs some 80 bytes once parsed, so they are counted first.
+    if len(text) > MAX_NODES and sum(map(text.count, "[{" if isinstance(text, str) else b"[{")) > MAX_NODES:  # type: ignore[arg-type]
+        raise SketchError(f"the JSON has more than the limit of {MAX_NODES:,} arrays and objects")
     try:
         return json.loads(text)
     except RecursionError:

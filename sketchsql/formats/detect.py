@@ -1,0 +1,81 @@
+"""From bytes to the reader that understands them."""
+
+import io
+import json
+from collections.abc import Iterator
+from importlib import import_module
+from itertools import islice
+from typing import Any, BinaryIO
+
+from sketchsql.errors import SketchError
+from sketchsql.formats.drawing import Drawing, NotInkError, Reading
+
+_XML_ROOTS = {"ink": "inkml", "svg": "svg", "xournal": "xournal", "Gesture": "dollar"}
+_JSON = ("json", "quickdraw", "ndjson", "points", "excalidraw", "signature_pad")
+FORMATS = (*_JSON, *_XML_ROOTS.values(), "remarkable")
+
+_BITMAP = "a bitmap has no strokes: export the drawing as SVG or InkML, or trace its centre lines into an SVG"
+_NOT_INK = {
+    (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"BM", b"II*\0", b"MM\0*", b"RIFF"): _BITMAP,
+    (b"\xe4\x52\x5c\x7b\x8c\xd8",): "a OneNote section cannot be read: get its pages' ink as InkML, and import that",
+    (b"%PDF",): "a PDF cannot be read: convert its pages to SVG (pdftocairo -svg), and import those",
+    (b"SQLite format 3",): "this is a database, not a drawing",
+}
+
+
+def read(
+    stream: BinaryIO, name: str = "", format: str | None = None, reading: Reading | None = None
+) -> Iterator[Drawing]:
+    """The drawings in a file that have any ink. `format` is one of `FORMATS`; without it, the content decides.
+
+    `name` only tells that JSON has one value a line, so that a bad first line does not cost the others.
+    """
+    if format is not None and format not in FORMATS:
+        raise SketchError(f"unknown format {format!r}: use one of {', '.join(FORMATS)}")
+    reading = reading or Reading()
+    for drawing in _drawings(stream, name, format, reading):
+        if drawing.strokes:
+            yield drawing
+        else:
+            reading.skipped["drawings without ink"] += 1
+
+
+def read_one(data: bytes | str, format: str | None = None) -> Drawing:
+    """The only drawing in a value."""
+    if isinstance(data, str):
+        data = data.encode(errors="replace")
+    found = list(islice(read(io.BytesIO(data), format=format), 2))
+    if not found:
+        raise SketchError("the ink is empty")
+    if len(found) > 1:
+        raise SketchError("there are several drawings where one is needed; `sketchsql import` stores them all")
+    return found[0]
+
+
+def _drawings(stream: BinaryIO, name: str, format: str | None, reading: Reading) -> Iterator[Drawing]:
+    from sketchsql.formats import streams
+
+    head, stream = streams.unpacked(stream)
+    encoding = json.detect_encoding(head)
+    start = head.decode(encoding, "replace").lstrip()[:1]
+    lines = name.lower().removesuffix(".gz").endswith((".ndjson", ".jsonl"))
+    for signatures, advice in _NOT_INK.items():
+        if head.startswith(signatures):
+            raise NotInkError(advice)
+    if format == "remarkable" or (format is None and head.startswith(b"reMarkable")):
+        yield from _module("remarkable").read(streams.whole(stream), reading)
+    elif format in _XML_ROOTS.values() or (format is None and start == "<"):
+        root = _module("xmltree").parse(streams.whole(stream))
+        found = _XML_ROOTS.get(root.tag)
+        if found is None or format not in (None, found):
+            raise NotInkError(f"XML that starts with <{root.tag[:40]}> is not {format or 'a known kind of drawing'}")
+        yield from _module(found).read(root, reading)
+    elif format or lines or start in ("[", "{", ""):
+        text = io.TextIOWrapper(stream, encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
+        yield from _module("jsonfile").read(text, format, lines or format == "ndjson", reading)
+    else:
+        raise NotInkError("not a known kind of drawing: it is neither JSON, XML nor a reMarkable page")
+
+
+def _module(name: str) -> Any:
+    return import_module(f"sketchsql.formats.{name}")

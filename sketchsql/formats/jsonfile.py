@@ -1,0 +1,75 @@
+"""JSON files: one value, or one value a line. What a value holds is told from its shape."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+from typing import Any, TextIO
+
+from sketchsql.errors import SketchError
+from sketchsql.formats import layouts, quickdraw
+from sketchsql.formats.drawing import Drawing, NotInkError, Reading
+from sketchsql.limits import MAX_INK_BYTES
+
+_TOO_LONG = f"one JSON value is longer than the limit of {MAX_INK_BYTES:,} bytes"
+
+
+def read(text: TextIO, format: str | None, by_line: bool, reading: Reading) -> Iterator[Drawing]:
+    """The drawings in JSON text. Unless `by_line` says so, it has a value a line if its first line is a whole one."""
+    lines = _lines(text)
+    if by_line:
+        yield from _by_line(lines, format, reading)
+    elif first := next(lines, None):
+        number, line = first
+        try:
+            value = layouts.parse_json(line)
+        except SketchError:
+            document = "\n" * (number - 1) + line + text.read(MAX_INK_BYTES)
+            if len(document) > MAX_INK_BYTES:
+                raise SketchError(_TOO_LONG) from None
+            value = layouts.parse_json(document)
+        if second := next(lines, None):
+            yield from _by_line(chain([first, second], lines), format, reading)
+        else:
+            yield from _drawings(value, format, reading)
+
+
+def _lines(text: TextIO) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with their numbers."""
+    for number, line in enumerate(iter(partial(text.readline, MAX_INK_BYTES + 1), ""), 1):
+        if len(line) > MAX_INK_BYTES:
+            raise SketchError(f"line {number}: {_TOO_LONG}")
+        if not line.isspace():
+            yield number, line
+
+
+def _by_line(lines: Iterable[tuple[int, str]], format: str | None, reading: Reading) -> Iterator[Drawing]:
+    for number, line in lines:
+        try:
+            # Files that were joined end to end keep their byte-order marks.
+            drawings = _drawings(layouts.parse_json(line.removeprefix("\ufeff").rstrip()), format, reading)
+        except SketchError as error:
+            reading.on_fault(f"line {number}: {str(error).replace('line 1 column', 'column')}")
+            continue
+        for drawing in drawings:
+            drawing.place = f"line {number}"
+            yield drawing
+
+
+def _drawings(value: Any, format: str | None, reading: Reading) -> list[Drawing]:
+    layout = layouts.from_points if format == "points" else layouts.from_arrays
+    first = value[0] if isinstance(value, list) and value else None
+    if quickdraw.is_record(value):
+        return [quickdraw.read(value, layout)]
+    if quickdraw.is_record(first):
+        return [quickdraw.read(record, layout, f"item {number}") for number, record in enumerate(value, 1)]
+    if format == "excalidraw" or (isinstance(value, dict) and str(value.get("type")).startswith("excalidraw")):
+        from sketchsql.formats import excalidraw
+
+        return excalidraw.read(value, reading)
+    if format == "signature_pad" or (isinstance(first, dict) and "points" in first):
+        from sketchsql.formats import signature_pad
+
+        return [signature_pad.read(value, reading)]
+    if isinstance(value, dict):
+        raise NotInkError('the JSON object has no "drawing" key, and is not from Excalidraw')
+    return [Drawing(layout(value))]
