@@ -1,0 +1,52 @@
+"""The stroke classifier as bytes, and the one that ships with the package."""
+
+import io
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from sketchsql.arrays import Floats
+from sketchsql.errors import SketchError
+from sketchsql.recognition.habit.svm import CLASSES, PAIRS, StrokeSVM
+from sketchsql.recognition.habit.turning import FEATURES
+
+SHIPPED = Path(__file__).with_name("strokes.npz")  # made by tools/train_strokes.py
+
+
+def dump_svm(svm: StrokeSVM, **others: Floats) -> bytes:
+    """An .npz file of the machines' arrays, and of any others."""
+    buffer = io.BytesIO()
+    arrays = {"vectors": svm.vectors, "classes": svm.classes, "costs": svm.costs, "weights": svm.weights}
+    np.savez_compressed(buffer, bias=svm.bias, **arrays, **others)  # type: ignore[arg-type]
+    return buffer.getvalue()
+
+
+def load_svm(data: bytes) -> StrokeSVM:
+    """What `dump_svm` wrote, checked."""
+    try:
+        with np.load(io.BytesIO(data), allow_pickle=False) as file:
+            vectors, costs, weights, bias = (file[n].astype(float) for n in ("vectors", "costs", "weights", "bias"))
+            classes = file["classes"].astype(np.intp)
+    except Exception as error:  # zip, zlib and numpy each have their own ways to fail on damaged bytes
+        raise SketchError(f"the stroke classifier cannot be read: {error}") from error
+    shapes = [(classes.size, FEATURES), (classes.size,), (classes.size, len(PAIRS)), (len(PAIRS),), (classes.size,)]
+    arrays = vectors, costs, weights, bias, classes
+    if [array.shape for array in arrays] != shapes or not all(np.isfinite(array).all() for array in arrays):
+        raise SketchError("the stroke classifier's arrays are damaged")
+    if set(classes.tolist()) != set(range(len(CLASSES))):
+        raise SketchError("the stroke classifier has the wrong classes")
+    return StrokeSVM(vectors, classes, costs, weights, bias)
+
+
+@cache
+def shipped_svm() -> StrokeSVM:
+    """The classifier that every author starts with."""
+    return load_svm(SHIPPED.read_bytes())
+
+
+@cache
+def fuzzy_matrix() -> Floats:
+    """The paper's R, (classes, classes): R[i, j] = P(the stroke is a j | the shipped classifier says i)."""
+    with np.load(SHIPPED) as file:
+        return np.asarray(file["fuzzy"])
