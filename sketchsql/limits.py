@@ -9,3 +9,4 @@ MAX_FILE_POINTS = 20_000_000  # in all the pages of such a file, once its curves
 MAX_NODES = 2_500_000  # XML tags, or JSON arrays and objects: one for each of MAX_POINTS points, and their strokes
 MAX_DEPTH = 100  # XML elements inside one another; drawing programs stay under 20
 MAX_INFLATION = 400  # unpacked bytes for each packed one; ink packs about 4 to 1, and one line repeated 200 to 1
+MAX_SVG_ELEMENTS = 200_000  # drawn by one SVG, counting each copy that <use> makes: twice MAX_STROKES

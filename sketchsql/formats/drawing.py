@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from numpy.typing import ArrayLike
 
 from sketchsql.errors import SketchError
+from sketchsql.limits import MAX_FILE_POINTS
 
 
 class Stroke(NamedTuple):
@@ -46,3 +47,10 @@ class Reading:
     groups: bool = False  # one drawing for each labelled InkML trace group
     on_fault: Callable[[str], None] = refuse  # told of a bad line; if it returns, the next line is read
     skipped: Counter[str] = field(default_factory=Counter)  # what is not ink, by kind: {"typed text": 3}
+    _work: int = 0
+
+    def spend(self, points: int) -> None:
+        """Count points that a reader makes rather than reads, so that a small file cannot ask for billions."""
+        self._work += points
+        if self._work > MAX_FILE_POINTS:
+            raise SketchError(f"its curves and copies come to more than the limit of {MAX_FILE_POINTS:,} points")

@@ -8,7 +8,7 @@ from sketchsql.formats.drawing import Drawing, Stroke
 
 EXPORTED = "sketchsql"  # the key under which `export` puts what belongs to one database: id and source
 VECTORS = ("features", "embedding")  # derived, so not read back
-RESERVED = frozenset({"drawing", "pressure", "word", "label", "writer", "author", "meta", EXPORTED, *VECTORS})
+_RESERVED = frozenset({"drawing", "pressure", "word", "label", "writer", "author", "meta", EXPORTED, *VECTORS})
 
 
 def is_record(value: Any) -> bool:
@@ -40,3 +40,11 @@ def _name(record: dict[str, Any], key: str, other_key: str) -> str | None:
     if isinstance(value, list | dict):
         raise SketchError(f'"{key}" must be text')
     return None if value is None else str(value)
+
+
+def fields(label: str | None, author: str | None, meta: Any) -> dict[str, Any]:
+    """The keys from which `read` gives these back. Those of `meta` stand beside the rest unless one would clash."""
+    named = {key: value for key, value in (("word", label), ("writer", author)) if value is not None}
+    if isinstance(meta, dict) and meta and _RESERVED.isdisjoint(meta):
+        return named | meta
+    return named if meta is None else named | {"meta": meta}

@@ -1,0 +1,125 @@
+"""Excalidraw scenes (one drawing) and libraries (one an item). Shapes are read clean, without their sketchy jitter."""
+
+from typing import Any
+
+import numpy as np
+
+from sketchsql.errors import SketchError
+from sketchsql.formats import curves
+from sketchsql.formats.drawing import Drawing, Reading, Stroke
+
+_LINES = ("line", "arrow", "freedraw", "draw")
+_BOXES = ("rectangle", "diamond", "ellipse")
+_NOT_INK = {"text": "typed text", "image": "images"}
+_CORNER = 0.25  # of a side: how much of it a rounded corner takes
+_ADAPTIVE, _LARGEST_CORNER = 3, 32  # the kind of roundness whose corners stop growing, and where, in pixels
+_ARROW_LENGTH, _HEAD_LENGTH = 25, 15  # pixels: the plain arrowhead, and the others
+# Arrowheads point along +x, with their tip at 0 and a length of 1.
+_WING, _WIDE_WING = -np.exp(1j * np.radians(20)), -np.exp(1j * np.radians(25))
+_HEADS = {
+    "arrow": np.array([_WING, 0, _WING.conjugate()]),
+    "bar": np.array([-1j, 1j]),
+    "dot": curves.ellipse(0, 0.5, 0.5),
+    "circle": curves.ellipse(0, 0.5, 0.5),
+    "triangle": np.array([0, _WIDE_WING, _WIDE_WING.conjugate(), 0]),
+    "diamond": np.array([0, _WIDE_WING, 2 * _WIDE_WING.real, _WIDE_WING.conjugate(), 0]),
+    "crowfoot_one": np.array([-1 - 0.5j, -1 + 0.5j]),
+    "crowfoot_many": np.array([-0.5j, -1, 0.5j]),
+    "crowfoot_one_or_many": np.array([-0.5j, -1, -1 - 0.5j, -1 + 0.5j, -1, 0.5j]),
+}
+
+
+def read(document: Any, reading: Reading) -> list[Drawing]:
+    place = "the scene"
+    try:
+        if "elements" in document:
+            return [Drawing(_strokes(document["elements"], reading))]
+        drawings = []
+        for number, item in enumerate(document["libraryItems" if "libraryItems" in document else "library"], 1):
+            place = f"item {number}"
+            if isinstance(item, list):  # the first version of the format: an item is its elements, with no name
+                item = {"elements": item, "id": item[0].get("id") if item else None}
+            label, key = (str(item[name]) if item.get(name) else None for name in ("name", "id"))
+            drawings.append(Drawing(_strokes(item["elements"], reading), label, None, {"item": number}, key, place))
+        return drawings
+    except KeyError as error:
+        raise SketchError(f"{place} is not as Excalidraw writes it: {error} is missing") from None
+    except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
+        raise SketchError(f"{place} is not as Excalidraw writes it: {str(error)[:100]}") from None
+
+
+@np.errstate(all="ignore")  # what overflows is refused later, as ink that is not finite
+def _strokes(elements: Any, reading: Reading) -> list[Stroke]:
+    strokes = []
+    for element in elements:
+        kind = element["type"]
+        if element.get("isDeleted"):
+            continue
+        if kind not in _LINES + _BOXES:
+            reading.skipped[_NOT_INK.get(kind, "frames and embeds")] += 1
+        elif _invisible(element):
+            reading.skipped["invisible shapes"] += 1
+        elif kind in _BOXES or element["points"]:
+            outline = _box(element) if kind in _BOXES else _line(element)
+            centre = complex(outline.real.min() + outline.real.max(), outline.imag.min() + outline.imag.max()) / 2
+            origin, turn = complex(element["x"], element["y"]), np.exp(1j * float(element.get("angle") or 0))
+            for part in [outline, *_arrowheads(element, outline)]:
+                reading.spend(len(part))
+                points = origin + centre + (part - centre) * turn
+                pressure = element.get("pressures") if kind == "freedraw" else None
+                strokes.append(
+                    Stroke(points.real, points.imag, None, pressure if len(pressure or ()) == len(part) else None)
+                )
+    return strokes
+
+
+def _invisible(element: Any) -> bool:
+    unfilled = element.get("backgroundColor", "transparent") == "transparent"
+    return bool(element.get("opacity") == 0 or (element.get("strokeColor") == "transparent" and unfilled))
+
+
+def _rounded(element: Any) -> bool:
+    return bool(element.get("roundness") or element.get("strokeSharpness") == "round") and not element.get("elbowed")
+
+
+def _line(element: Any) -> np.ndarray:
+    points = np.array([complex(point[0], point[1]) for point in element["points"]])
+    if element["type"] != "freedraw" and _rounded(element) and len(points) > 2:
+        return curves.flatten(curves.spline(points))
+    return points
+
+
+def _box(element: Any) -> np.ndarray:
+    width, height = float(element["width"]), float(element["height"])
+    if element["type"] == "ellipse":
+        return curves.ellipse(complex(width, height) / 2, width / 2, height / 2)
+    corners = np.array([0, width, complex(width, height), 1j * height])
+    if element["type"] == "diamond":
+        corners = (corners + np.roll(corners, -1)) / 2
+    if not (_rounded(element) and width and height):
+        return np.append(corners, corners[0])
+    sides = np.roll(corners, -1) - corners
+    radius = _CORNER * np.abs(sides).min()
+    if (element.get("roundness") or {}).get("type") == _ADAPTIVE:
+        radius = min(radius, _LARGEST_CORNER)
+    cuts = radius * sides / np.abs(sides)
+    cubics = []
+    for start, end, cut, next_cut in zip(corners, corners + sides, cuts, np.roll(cuts, -1), strict=True):
+        cubics += [curves.line(start + cut, end - cut), curves.quadratic(end - cut, end, end + next_cut)]
+    return curves.flatten(np.array(cubics))
+
+
+def _arrowheads(element: Any, shaft: np.ndarray) -> list[np.ndarray]:
+    """They are not among the element's points. Each is at most half as long as the segment that it ends."""
+    if element["type"] != "arrow" or len(shaft) < 2:
+        return []
+    heads = []
+    for name, step in ((element.get("startArrowhead"), 1), (element.get("endArrowhead", "arrow"), -1)):
+        points = shaft[::step]
+        behind = points[points != points[0]]
+        if name and len(behind):
+            tip, before = (complex(point[0], point[1]) for point in element["points"][::step][:2])
+            length = min(_ARROW_LENGTH if name == "arrow" else _HEAD_LENGTH, abs(tip - before) / 2 or np.inf)
+            direction = (tip - behind[0]) / abs(tip - behind[0])
+            heads.append(tip + length * direction * _HEADS.get(name.removesuffix("_outline"), _HEADS["arrow"]))
+    return heads

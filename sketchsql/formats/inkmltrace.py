@@ -1,0 +1,61 @@
+"""The text of an InkML trace: points between commas, whose values may be differences, and may run together."""
+
+import math
+import re
+
+import numpy as np
+
+from sketchsql.arrays import Floats
+from sketchsql.limits import MAX_POINTS
+
+_TOKEN = re.compile(r"""[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|-?#[0-9A-Fa-f]+|\S""")
+_ORDERS = {"!": 0, "'": 1, '"': 2}  # a value itself, its first difference, its second
+_SYMBOLS = {"T": 1.0, "F": 0.0, "?": math.nan}
+
+
+def values(text: str) -> Floats:
+    """(channels, points). Bad text is a ValueError."""
+    if text.count(",") > MAX_POINTS:
+        raise ValueError(f"it has more than the limit of {MAX_POINTS:,} points")
+    points = [point for point in text.split(",") if point and not point.isspace()]
+    try:
+        return np.array([point.split() for point in points], float).T
+    except ValueError:
+        return _decode(points)
+
+
+def _decode(points: list[str]) -> Floats:
+    """A channel stays in the order of difference that it was last given. A value that is left out stays as it was."""
+    channels: list[list[float]] = []  # each one's value, velocity, acceleration and order
+    rows = []
+    for point in points:
+        index, order = 0, None
+        for token in _TOKEN.findall(point):
+            if token in _ORDERS:
+                order = _ORDERS[token]
+                continue
+            if index == len(channels):
+                if rows:
+                    break  # an intermittent channel, such as a button
+                channels.append([0.0, 0.0, 0.0, 0])
+            value, velocity, _, last_order = channels[index]
+            order = int(last_order) if order is None else order
+            given = channels[index][order] if token == "*" else _number(token)
+            step = given - value if order == 0 else given if order == 1 else velocity + given
+            channels[index] = [given if order == 0 else value + step, step if rows else 0, step - velocity, order]
+            index, order = index + 1, None
+        if index < 2:
+            raise ValueError(f"the point {point.strip()[:40]!r} needs both x and y")
+        rows.append([channel[0] for channel in channels])
+    return np.array(rows).T
+
+
+def _number(token: str) -> float:
+    try:
+        return float(token)
+    except ValueError:
+        if token in _SYMBOLS:
+            return _SYMBOLS[token]
+        if len(token) > 1:
+            return float(int(token.replace("#", ""), 16))
+        raise ValueError(f"{token!r} is not a number") from None
