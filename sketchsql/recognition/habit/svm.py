@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Self
 
 import numpy as np
 
-from sketchsql.arrays import Bools, Floats, Ints
+from sketchsql.arrays import Bools, Floats, Ints, offsets
 
 CLASSES = (
     "dot", "line", "arc", "angle", "bracket", "hook", "wave",
@@ -21,8 +21,10 @@ _SIGNS = np.take_along_axis(SIDES, MACHINES, axis=1)
 
 GAMMA = 0.06  # of the kernel exp(−GAMMA |a − b|²); 0.03 to 0.25 do equally well on generated strokes
 COST = 10.0  # the SVM's C
-MARGIN = 1.0  # a stroke further than this from every hyperplane could not become a support vector
-_CHUNK = 512  # strokes scored at once, which keeps the kernel matrix to a few megabytes
+# The paper's "near enough" to a hyperplane, where the support vectors lie at 1. Asking about everything within 1 takes
+# ten times the answers, and gains 0.2 points of accuracy on generated strokes.
+MARGIN = 0.25
+_CHUNK = 64  # strokes scored at once, which keeps the kernel matrix in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +47,8 @@ class StrokeSVM:
     def learn(self, features: Floats, classes: Ints, cost: float = COST) -> Self:
         """The paper's steps 2 and 3: WS gains NS, Γ = Train(WS), WS = WS_SV.
 
-        Each machine takes only the answers that lie inside its own margin or on its wrong side. The others would
-        leave it as it is, and most machines are not trained at all.
+        Each machine takes only the answers that lie near its own hyperplane or on its wrong side, so for one
+        answer most machines are not trained at all.
         """
         sides = SIDES[classes]
         return self.retrained(features, classes, (sides != 0) & (sides * self.decisions(features) < MARGIN), cost)
@@ -60,12 +62,12 @@ class StrokeSVM:
 
         vectors, labels = np.concatenate([self.vectors, features]), np.concatenate([self.classes, classes])
         costs = np.concatenate([self.costs, np.full(len(classes), cost)])
-        weights, bias = np.concatenate([self.weights, given]), self.bias.copy()
+        weights, bias = np.concatenate([self.weights, given.astype(float)]), self.bias.copy()
+        machine = SVC(C=1, gamma=GAMMA, random_state=np.random.RandomState(0))
         # scikit-learn's checks of its input take longer than training on so few vectors.
         with config_context(assume_finite=True, skip_parameter_validation=True):
             for pair in np.flatnonzero(given.any(axis=0)):
                 working = np.flatnonzero(weights[:, pair])
-                machine = SVC(C=1, gamma=GAMMA, random_state=0)
                 machine.fit(vectors[working], labels[working] == PAIRS[pair, 0], sample_weight=costs[working])
                 weights[working, pair] = 0
                 weights[working[machine.support_], pair] = machine.dual_coef_[0]
@@ -75,13 +77,17 @@ class StrokeSVM:
 
     def decisions(self, features: Floats) -> Floats:
         """(strokes, pairs): each machine's f(x), above 0 for its first class."""
-        scaled, squares = self._kernel_terms
-        result = np.empty((len(features), len(PAIRS)))
+        rows = np.ones((len(features), features.shape[1] + 2))
+        rows[:, :-2], rows[:, -2] = features, (features * features).sum(axis=1)
+        exponents, blocks = self._by_class
+        sums = np.empty((len(features), *MACHINES.shape))
         for start in range(0, len(features), _CHUNK):
-            part = features[start : start + _CHUNK]
-            kernel = np.exp(part @ scaled - squares - GAMMA * (part * part).sum(axis=1, keepdims=True))
-            result[start : start + _CHUNK] = kernel @ self.weights + self.bias
-        return result
+            kernel = rows[start : start + _CHUNK] @ exponents
+            np.exp(kernel, out=kernel)
+            for kind, (members, weights) in enumerate(blocks):
+                np.matmul(kernel[:, members], weights, out=sums[start : start + _CHUNK, kind])
+        first, second = PAIRS.T
+        return sums[:, first, second - 1] + sums[:, second, first] + self.bias
 
     def classify(self, features: Floats) -> tuple[Ints, Floats]:
         """Each stroke's class, and its margin: min f(x) over that class's machines, signed in its favour.
@@ -92,5 +98,14 @@ class StrokeSVM:
         return margins.argmax(axis=1), margins.max(axis=1)
 
     @cached_property
-    def _kernel_terms(self) -> tuple[Floats, Floats]:
-        return np.ascontiguousarray(2 * GAMMA * self.vectors.T), GAMMA * (self.vectors**2).sum(axis=1)
+    def _by_class(self) -> tuple[Floats, list[tuple[slice, Floats]]]:
+        """The vectors sorted by class, since each supports only its own class's 13 machines of the 91.
+
+        [x, |x|², 1] times the first array is −GAMMA |x − vector|². Then come each class's columns and their weights.
+        """
+        order = self.classes.argsort(kind="stable")
+        vectors, weights = self.vectors[order], self.weights[order[:, None], MACHINES[self.classes[order]]]
+        squares = (vectors**2).sum(axis=1)
+        exponents = np.ascontiguousarray(GAMMA * np.vstack([2 * vectors.T, -np.ones_like(squares), -squares]))
+        bounds = offsets(np.bincount(self.classes)).tolist()
+        return exponents, [(slice(a, b), weights[a:b]) for a, b in pairwise(bounds)]
