@@ -1,0 +1,62 @@
+"""From relations to graphs, their spectra, and the 8-D vector."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from sketchsql.arrays import Floats, Ints, offsets
+from sketchsql.errors import SketchError
+from sketchsql.topology.pairs import components
+from sketchsql.topology.primitives import Primitives
+from sketchsql.topology.relations import RELATIONS, relate
+
+THRESHOLD = 8.0  # distance at which similarity reaches 0
+LARGEST_COMPONENT = 2000  # vertices: eigenvalues take time as the cube of this
+
+
+def relation_graphs(primitives: Primitives) -> dict[str, Ints]:
+    """G_i = (V, E_i) for each relation: its edges, (edges, 2), as sorted pairs of indices into the primitives."""
+    edges = relate(primitives)
+    edges = edges[:, np.lexsort(edges[::-1])]
+    return {name: edges[1:, edges[0] == number].T for number, name in enumerate(RELATIONS)}
+
+
+def spectrum(edges: Ints, vertices: int) -> Floats:
+    """The eigenvalues of a graph's adjacency matrix, (vertices,), by falling absolute value. `edges` is (edges, 2).
+
+    They are those of its connected components together, so no matrix is larger than one component.
+    """
+    label = components(vertices, *edges.T)
+    size = np.bincount(label)[label]
+    if size.max(initial=0) > LARGEST_COMPONENT:
+        raise SketchError(
+            f"one relation connects {size.max():,} primitives; the limit for a spectrum is {LARGEST_COMPONENT:,}"
+        )
+    # Numbered by size and then by component, the components of one size are a stack of equal matrices.
+    place = np.empty(vertices, np.intp)
+    place[np.lexsort((label, size))] = np.arange(vertices)
+    a, b = place[edges.T]
+    sizes, counts = np.unique(size, return_counts=True)
+    values = np.zeros(vertices)
+    for n, (low, high) in zip(sizes.tolist(), pairwise(offsets(counts).tolist()), strict=True):
+        chosen = (a >= low) & (a < high)
+        i, j = a[chosen] - low, b[chosen] - low
+        stack = np.zeros((high - low, n))
+        stack[i, j % n] = stack[j, i % n] = 1
+        values[low:high] = np.linalg.eigvalsh(stack.reshape(-1, n, n)).ravel()
+    values = values.round(10) + 0.0  # so that λ and −λ tie, and the positive one comes first
+    return values[np.lexsort((-values, -np.abs(values)))]
+
+
+def relation_counts(primitives: Primitives) -> Ints:
+    """|E_i|, (drawings, 8): the edges in each relation's graph."""
+    relation, a, _ = relate(primitives)
+    width = len(RELATIONS)
+    return np.bincount(primitives.drawing[a] * width + relation, minlength=len(primitives.unit) * width).reshape(
+        -1, width
+    )
+
+
+def features(counts: Ints) -> Floats:
+    """The 8-D vector, float32: d_i = ‖spectrum(G_i)‖ = √(2 |E_i|), since Σλ² = trace(A²) counts each edge twice."""
+    return np.sqrt(2 * counts).astype(np.float32)
