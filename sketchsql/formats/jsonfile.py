@@ -10,6 +10,7 @@ from sketchsql.formats import layouts, quickdraw
 from sketchsql.formats.drawing import Drawing, NotInkError, Reading
 from sketchsql.limits import MAX_INK_BYTES
 
+_PIECE = 2**16  # characters read at a time
 _TOO_LONG = f"one JSON value is longer than the limit of {MAX_INK_BYTES:,} bytes"
 
 
@@ -23,10 +24,7 @@ def read(text: TextIO, format: str | None, by_line: bool, reading: Reading) -> I
         try:
             value = layouts.parse_json(line)
         except SketchError:
-            document = "\n" * (number - 1) + line + text.read(MAX_INK_BYTES)
-            if len(document) > MAX_INK_BYTES:
-                raise SketchError(_TOO_LONG) from None
-            value = layouts.parse_json(document)
+            value = layouts.parse_json(_with_rest("\n" * (number - 1) + line, text))
         if second := next(lines, None):
             yield from _by_line(chain([first, second], lines), format, reading)
         else:
@@ -40,6 +38,16 @@ def _lines(text: TextIO) -> Iterator[tuple[int, str]]:
             raise SketchError(f"line {number}: {_TOO_LONG}")
         if not line.isspace():
             yield number, line
+
+
+def _with_rest(start: str, text: TextIO) -> str:
+    pieces, size = [start], len(start)
+    while size <= MAX_INK_BYTES:
+        pieces.append(text.read(_PIECE))
+        size += len(pieces[-1])
+        if not pieces[-1]:
+            return "".join(pieces)
+    raise SketchError(_TOO_LONG)
 
 
 def _by_line(lines: Iterable[tuple[int, str]], format: str | None, reading: Reading) -> Iterator[Drawing]:
@@ -72,4 +80,7 @@ def _drawings(value: Any, format: str | None, reading: Reading) -> list[Drawing]
         return [signature_pad.read(value, reading)]
     if isinstance(value, dict):
         raise NotInkError('the JSON object has no "drawing" key, and is not from Excalidraw')
-    return [Drawing(layout(value))]
+    try:
+        return [Drawing(layout(value))]
+    except SketchError as error:
+        raise error if isinstance(first, list) else NotInkError(error) from None

@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from sketchsql.errors import SketchError
 from sketchsql.formats.drawing import Drawing, Reading, Stroke
 from sketchsql.formats.xmltree import blame
 
@@ -14,14 +15,19 @@ _NOT_PENS = {"highlighter": "highlighter strokes", "eraser": "eraser strokes"}
 
 def read(root: Element, reading: Reading) -> Iterator[Drawing]:
     for number, page in enumerate(root.findall("page"), 1):
-        strokes = []
-        for element in page.iterfind("layer/*"):
-            if reason := _NOT_INK.get(element.tag) or _NOT_PENS.get(element.get("tool", "pen")):
-                reading.skipped[reason] += 1
-            elif element.tag == "stroke" and (values := (element.text or "").split()):
-                with blame(element):
-                    strokes.append(_stroke(values, element.get("width", "").split()))
-        yield Drawing(strokes, meta={"page": number}, place=f"page {number}")
+        try:
+            yield Drawing(list(_strokes(page, reading)), meta={"page": number}, place=f"page {number}")
+        except SketchError as error:
+            reading.on_fault(f"page {number}: {error}")
+
+
+def _strokes(page: Element, reading: Reading) -> Iterator[Stroke]:
+    for element in page.iterfind("layer/*"):
+        if reason := _NOT_INK.get(element.tag) or _NOT_PENS.get(element.get("tool", "pen")):
+            reading.skipped[reason] += 1
+        elif element.tag == "stroke" and (values := (element.text or "").split()):
+            with blame(element):
+                yield _stroke(values, element.get("width", "").split())
 
 
 def _stroke(values: list[str], widths: list[str]) -> Stroke:
