@@ -30,6 +30,14 @@ class Shapes(NamedTuple):
     def pick(self, index: np.ndarray) -> "Shapes":
         return Shapes(*[column[index] for column in self])
 
+    def size(self) -> Floats:
+        """A key that orders shapes by length, with every ellipse after every line and arc."""
+        return np.asarray(self.half + (self.kind == ELLIPSE) * (1e6 + self.minor))
+
+    def sweep(self) -> Floats:
+        """The angle through which each line or arc turns, in radians."""
+        return np.asarray(2 * self.half * np.abs(self.bend))
+
     def at(self, along: Floats) -> np.ndarray:
         """The point of each line or arc at a distance from its middle. `along` is (shapes,) or (n, shapes)."""
         angle = self.bend * along / 2
@@ -94,7 +102,7 @@ class Primitives:
         table[0:6:2], table[1:6:2] = points.real, points.imag
         table[6:8] = np.where(is_arc, 1 / np.abs(shapes.bend), (shapes.half, shapes.minor)) * unit
         # Whole numbers take less room in SQLite, and are fine enough for a drawing of 200 pixels or more.
-        power = 10 ** np.maximum(np.ceil(DIGITS - np.log10(unit)), 0)
+        power = 10 ** np.maximum(np.ceil(DIGITS - np.log10(unit + 1e-300)), 0)
         table[:8] = np.rint(table[:8] * power) / power
         angle = np.rint(np.angle(np.where(is_arc, ends[0] - centre, shapes.heading), deg=True))
         table[8], table[9] = angle % np.where(is_arc, 360, 180), np.rint(np.degrees(2 * shapes.half * shapes.bend))

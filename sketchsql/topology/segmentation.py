@@ -11,27 +11,27 @@ from sketchsql.topology.samples import Samples, resample
 from sketchsql.topology.splitting import CLOSED, Runs, split, tolerance
 
 JOIN_GAP = 0.08  # units: the widest break in one line or curve
-JOIN_ASIDE = 0.05  # units: how far to the side of a line or curve the pen may go over it again
-JOIN_SHARE = 0.25  # of the longer piece's length: the most that either may be, so that small parts stay apart
+JOIN_ASIDE = 0.06  # units: how far to the side of a line or curve the pen may go over it again
+JOIN_SHARE = 0.25  # of the longer piece: the most that either may be, so that small parts stay apart
 JOIN_ANGLE = np.radians(25)  # between two pieces of one line
 SMOOTH_ANGLE = np.radians(45)  # between two pieces of one curve; fitted tangents are rough
-JOIN_ERROR = 1.0  # tolerances: the most that joined ink may stray from its shape, as a root mean square
+JOIN_ERROR = 1.5  # tolerances: how far joined ink may stray from its shape, as a root mean square
+OVERSHOOT = 0.5  # radii: how far off an ellipse the pen may run as it starts or closes it
+LEAST_SWEEP = np.radians(50)  # a flatter arc is a line drawn from the wrist
 
-_SECTORS = 32  # round an ellipse, to see how much of it is drawn
+_ENDS_AND_MIDDLE = np.array([[-1.0], [0.0], [1.0]])
+_ALL_ALONG = np.linspace(-1, 1, 9)[:, None]
 
 
 def segment(batch: Batch) -> Primitives:
     """The lines, arcs and ellipses of each drawing. Dots give none."""
     samples = resample(batch)
-    if len(samples.points):
-        runs = split(samples)
-    if not len(samples.points) or not len(runs.kind):
-        none = np.zeros(0, np.intp)
-        shapes, stroke = Shapes(none, none + 0j, none + 0j, none + 0.0, none + 0.0, none + 0.0), none
-    else:
-        shapes, _ = _fit(*_points(samples, runs, np.arange(len(runs.kind))), runs.kind)
-        shapes, kept = _join(samples, runs, shapes)
-        stroke = runs.stroke[kept]
+    runs = split(samples)
+    shapes, _ = _fit(*_points(samples, runs, np.arange(len(runs.kind))), runs.kind)
+    links, spare = _compare(samples, runs, shapes)
+    if links.size:
+        spare[_join(samples, runs, shapes, links)] = True
+    shapes, stroke = _straighten(shapes.pick(~spare)), runs.stroke[~spare]
     return Primitives(shapes, samples.drawing[stroke], samples.stroke[stroke], batch.centre, batch.size * samples.unit)
 
 
@@ -72,78 +72,77 @@ def _fit(points: np.ndarray, sizes: Ints, kind: Ints) -> tuple[Shapes, Floats]:
         ellipse = moments.ellipse()
         middle, heading = np.where(is_ellipse, (ellipse.centre, ellipse.axis), (middle, heading))
         half, minor, error = np.where(is_ellipse, ellipse[2:], (half, minor, error))
-    return Shapes(kind, middle + origin, heading, half, bend, minor), np.sqrt(np.abs(error)) / tolerance(moments.spread)
+    shapes = Shapes(kind.copy(), middle + origin, heading, half, bend, minor)
+    return shapes, np.sqrt(np.abs(error)) / tolerance(moments.spread)
 
 
-def _join(samples: Samples, runs: Runs, shapes: Shapes) -> tuple[Shapes, Ints]:
-    """The shapes after joining, and the first run of each."""
-    index = np.arange(len(runs.kind))
-    links = [np.zeros((2, 0), np.intp)]
+def _compare(samples: Samples, runs: Runs, shapes: Shapes) -> tuple[Ints, Bools]:
+    """The pairs of runs, (2, pairs), that seem to be one line or curve; and which runs only go over an ellipse."""
+    links, spare = [np.zeros((2, 0), np.intp)], np.zeros(len(runs.kind), bool)
+    size = shapes.size()
     for a, b in near_pairs(samples.drawing[runs.stroke], shapes.middle, shapes.half + JOIN_GAP / 2):
-        pairs = np.where(shapes.half[a] >= shapes.half[b], (a, b), (b, a))
-        links.append(pairs[:, _same_path(shapes.pick(pairs[0]), shapes.pick(pairs[1]))])
-    a, b = np.concatenate(links, axis=1)
-    if not len(a):
-        return shapes, index
+        pairs = np.where(size[a] >= size[b], (a, b), (b, a))
+        if (on_ellipse := shapes.kind[pairs[0]] == ELLIPSE).any():
+            ring, other = pairs[:, on_ellipse]
+            spare[other[_goes_over(shapes.pick(ring), shapes.pick(other), runs.stroke[ring] == runs.stroke[other])]] = (
+                True
+            )
+            pairs = pairs[:, ~on_ellipse]
+        if pairs.size:
+            links.append(pairs[:, _same_path(shapes.pick(pairs[0]), shapes.pick(pairs[1]))])
+    pairs = np.concatenate(links, axis=1)
+    return pairs[:, ~spare[pairs].any(axis=0)], spare
 
-    group = components(len(index), a, b)
+
+def _goes_over(ellipse: Shapes, other: Shapes, same_stroke: Bools) -> Bools:
+    """Whether the other piece keeps to the ellipse's outline."""
+    is_path = other.kind != ELLIPSE
+    points = np.where(is_path, other.at(_ALL_ALONG * other.half), other.outline(_ALL_ALONG * np.pi))
+    retrace = np.minimum(JOIN_ASIDE, JOIN_SHARE * ellipse.minor)
+    slack = np.where(is_path & same_stroke, OVERSHOOT * np.sqrt(ellipse.half * ellipse.minor), retrace)
+    return np.asarray(np.abs(ellipse.outside(points)).max(axis=0) < slack)
+
+
+def _same_path(long: Shapes, short: Shapes) -> Bools:
+    """Whether the shorter line or arc goes over the longer one again, or carries it on."""
+    probes = _ENDS_AND_MIDDLE * short.half
+    along, aside = long.locate(short.at(probes))
+    beyond, aside = np.abs(along) - long.half, np.abs(aside)
+    slack = np.minimum(JOIN_ASIDE, JOIN_SHARE * long.half)
+    touches = (aside < slack) & (beyond < np.minimum(JOIN_GAP, JOIN_SHARE * 2 * long.half))
+    # The cosine of the angle between the two at each probe; negative where they run opposite ways.
+    cosine = np.cos(np.angle(short.heading / long.heading) + short.bend * probes - long.bend * along)
+
+    # A line that carries on at a slight angle may drift away, but not while it runs beside the other.
+    stays = (aside < slack + np.maximum(beyond, 0) * np.tan(JOIN_ANGLE)).all(axis=0)
+    straight = (long.kind == LINE) & touches.any(axis=0) & stays & (np.abs(cosine[1]) > np.cos(JOIN_ANGLE))
+    # A curve may carry on at another radius, as an ellipse does, if it bends to the same side.
+    smooth = touches & (np.abs(cosine) > np.cos(SMOOTH_ANGLE))
+    carries_on = (smooth & (long.bend * short.bend * cosine > 0))[::2].any(axis=0) & (short.kind == ARC)
+    carries_on &= ((aside < slack) | (beyond > 0)).all(axis=0)
+    return np.asarray(straight | (long.kind == ARC) & (carries_on | smooth.all(axis=0)))
+
+
+def _join(samples: Samples, runs: Runs, shapes: Shapes, links: Ints) -> Ints:
+    """Fits each linked group as one. If it fits well, that replaces its first run in `shapes`; returns the others."""
+    group = components(len(runs.kind), *links)
     members = (np.bincount(group)[group] > 1).nonzero()[0]
     members = members[group[members].argsort(kind="stable")]
-    starts = (group[members] == members).nonzero()[0]
+    leads = group[members] == members
+    starts = leads.nonzero()[0]
     points, sizes = _points(samples, runs, members)
     sizes = np.add.reduceat(sizes, starts)
-    joined, error = _fit(points, sizes, np.minimum(np.maximum.reduceat(runs.kind[members], starts), ARC))
-    if (is_round := (joined.kind == ARC) & (joined.half * np.abs(joined.bend) > 0.6 * np.pi)).any():
+    joined, error = _fit(points, sizes, np.maximum.reduceat(runs.kind[members], starts))
+    if (is_round := joined.sweep() > np.pi).any():
         ellipse, ellipse_error = _fit(points, sizes, np.where(is_round, ELLIPSE, LINE))
         closes = is_round & (_share_drawn(ellipse, points, sizes) > CLOSED)
         joined = Shapes(*[np.where(closes, new, old) for new, old in zip(ellipse, joined, strict=True)])
         error = np.where(closes, ellipse_error, error)
 
     fits = error < JOIN_ERROR
-    leaders = members[starts[fits]]
     for column, new in zip(shapes, joined, strict=True):
-        column[leaders] = new[fits]
-    is_joined = np.zeros(len(index), bool)
-    is_joined[leaders] = True
-    kept = (is_joined | ~is_joined[group]).nonzero()[0]
-    return shapes.pick(kept), kept
-
-
-def _same_path(long: Shapes, short: Shapes) -> Bools:
-    """Whether the shorter piece goes over the longer one again, or carries it on."""
-    probe = np.array([[-1.0], [0.0], [1.0]])
-    points = short.at(probe * short.half)
-    along, aside = long.locate(points)
-    slack = np.minimum(JOIN_ASIDE, JOIN_SHARE * long.half)
-    gap = np.minimum(JOIN_GAP, JOIN_SHARE * 2 * long.half)
-    beyond = np.abs(along) - long.half
-    aside = np.abs(aside)
-    # The angle between the two where each probe is; a piece may run either way.
-    twist = short.heading * long.heading.conj() * np.exp(1j * (short.bend * short.half * probe - long.bend * along))
-    touches = (aside < slack) & (beyond < gap)
-    lines = (long.kind == LINE) & (short.kind == LINE)
-    # A line that carries on at a slight angle may drift away, but not while it runs beside the other.
-    stays = (aside < slack + np.maximum(beyond, 0) * np.tan(JOIN_ANGLE)).all(axis=0)
-    same = lines & touches.any(axis=0) & stays & (np.abs(twist[1].real) > np.cos(JOIN_ANGLE))
-    if lines.all():
-        return np.asarray(same)
-
-    aligned = np.abs(twist.real) > np.cos(SMOOTH_ANGLE)
-    arcs = (long.kind == ARC) & (short.kind == ARC) & (long.bend * short.bend * twist.real > 0)
-    carries_on = (arcs & touches & aligned)[::2].any(axis=0) & ((aside < slack) | (beyond > 0)).all(axis=0)
-    same |= carries_on | (
-        (long.kind != ELLIPSE) & (short.kind != ELLIPSE) & (touches & aligned).all(axis=0) & (long.kind == ARC)
-    )
-
-    if len(rings := ((long.kind == ELLIPSE) | (short.kind == ELLIPSE)).nonzero()[0]):
-        long, short, points = long.pick(rings), short.pick(rings), points[:, rings]
-        swap = long.kind != ELLIPSE
-        ring = Shapes(*[np.where(swap, s, l) for l, s in zip(long, short, strict=True)])
-        other = Shapes(*[np.where(swap, l, s) for l, s in zip(long, short, strict=True)])
-        probe = np.linspace(-1, 1, 7)[:, None]
-        points = np.where(other.kind == ELLIPSE, other.outline(probe * 2.7), other.at(probe * other.half))
-        same[rings] = np.abs(ring.outside(points)).max(axis=0) < np.minimum(1.5 * JOIN_ASIDE, JOIN_SHARE * ring.minor)
-    return np.asarray(same)
+        column[members[starts[fits]]] = new[fits]
+    return np.asarray(members[fits[leads.cumsum() - 1] & ~leads])
 
 
 def _share_drawn(ellipses: Shapes, points: np.ndarray, sizes: Ints) -> Floats:
@@ -157,3 +156,13 @@ def _share_drawn(ellipses: Shapes, points: np.ndarray, sizes: Ints) -> Floats:
     gaps = np.roll(turn, -1) - turn
     gaps[bounds[1:] - 1] = turn[bounds[:-1]] + 1 - turn[bounds[1:] - 1]
     return np.asarray(1 - np.maximum.reduceat(gaps, bounds[:-1]))
+
+
+def _straighten(shapes: Shapes) -> Shapes:
+    """Each nearly flat arc as its chord."""
+    flat = (shapes.kind == ARC) & (shapes.sweep() < LEAST_SWEEP)
+    if flat.any():
+        start, stop = shapes.pick(flat).ends()
+        shapes.kind[flat], shapes.bend[flat] = LINE, STRAIGHT
+        shapes.middle[flat], shapes.half[flat] = (start + stop) / 2, np.abs(stop - start) / 2
+    return shapes

@@ -46,6 +46,8 @@ def tolerance(spread: Floats) -> Floats:
 
 
 def split(samples: Samples) -> Runs:
+    if not len(samples.points):
+        return Runs(*np.zeros((4, 0), np.intp))
     prices = _Prices(samples)
     cuts, rank = prices.cuts, prices.rank
 
@@ -135,6 +137,8 @@ class _Prices:
             fit = Moments(self._between(slice(7), start[loops], end[loops]) * (1 / count[loops])).ellipse()
             turns = np.abs(area[loops] - (fit.centre.conj() * chord[loops]).imag / 2) / (np.pi * fit.major * fit.minor)
             price = np.full(len(cost), np.inf)
-            price[loops] = np.where(turns > CLOSED, ELLIPSE_PRICE + corners[loops] + weight[loops] * fit.error, np.inf)
+            # A thin ellipse is held to its width, or it would swallow a thin rectangle.
+            misfit = length[loops] * fit.error / tolerance(fit.major * fit.minor) ** 2
+            price[loops] = np.where(turns > CLOSED, ELLIPSE_PRICE + corners[loops] + misfit, np.inf)
             offer(ELLIPSE, price)
         return np.rint(cost * 4096), kind  # whole numbers, so that a tie is a tie
