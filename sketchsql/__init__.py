@@ -1,6 +1,28 @@
 """Search and recognition of hand-drawn sketches, inside SQLite."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from sketchsql.errors import SketchError
 from sketchsql.ink import Ink
+from sketchsql.results import Candidate, Hit, Match, Matches
 
-__all__ = ["Ink", "SketchError"]
+if TYPE_CHECKING:
+    from sketchsql.database import Database, connect
+    from sketchsql.sql.registry import register
+
+__all__ = ["Candidate", "Database", "Hit", "Ink", "Match", "Matches", "SketchError", "connect", "register"]
+
+# Loaded on first use, so that a program that wants only ink, or only the numeric code, does not pay for the database.
+_HOMES = {"Database": "database", "connect": "database", "register": "sql.registry"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'sketchsql' has no attribute {name!r}")
+        return getattr(import_module(f"sketchsql.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,7 +1,7 @@
 """The `Ink` type: one drawing, checked."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import Any, Self
 
@@ -93,9 +93,9 @@ class Ink:
             raise SketchError(f"unknown layout {layout!r}: use 'quickdraw' or 'objects'")
         return json.dumps(value, separators=(",", ":"))
 
-    def to_svg(self, size: int = svg.SIZE) -> str:
-        """A picture whose longer side is `size` pixels."""
-        return svg.picture([stroke[:2] for stroke in self.split()], size)
+    def to_svg(self, size: int = svg.SIZE, highlight: Collection[int] = ()) -> str:
+        """A picture whose longer side is `size` pixels, with the strokes numbered in `highlight` in colour."""
+        return svg.picture([stroke[:2] for stroke in self.split()], size, highlight)
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -134,8 +134,8 @@ def as_ink(value: object) -> Ink:
         try:
             return Ink.from_json(value)
         except SketchError as error:
-            if isinstance(value, bytes) and b"[" not in value[:16]:
-                raise SketchError("the blob is neither ink nor JSON text") from error
+            if isinstance(value, bytes) and value.strip() and b"[" not in value[:256]:
+                raise SketchError("the value is neither an ink blob nor a JSON array of strokes") from error
             raise
     if isinstance(value, list | tuple):
         return Ink(value)

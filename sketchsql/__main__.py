@@ -1,0 +1,5 @@
+import sys
+
+from sketchsql.cli import main
+
+sys.exit(main())

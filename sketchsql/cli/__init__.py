@@ -1,0 +1,55 @@
+"""The command line. Each command is a module with `configure(parser)` and `run(args)`, imported when it is used."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import apsw
+
+from sketchsql.cli.output import printable
+from sketchsql.errors import SketchError
+
+COMMANDS = {
+    "demo": ("demo", "build a small database, and show search, feedback and recognition on it"),
+    "import": ("importing", "add the drawings in files or folders"),
+    "search": ("search", "find the sketches most like the drawing in a file"),
+    "recognize": ("recognize", "name the drawing in a file"),
+    "sql": ("sql", "run SQL, or open a shell"),
+    "evaluate": ("evaluate", "measure search and recognition on a labelled database"),
+    "serve": ("serve", "open a drawing pad in the browser"),
+    "export": ("exporting", "write sketches as ndjson, InkML or SVG"),
+    "bundle": ("bundle", "make a compact, fully derived copy to ship with an app"),
+    "check": ("check", "find damage, and derived rows that disagree with the ink"),
+    "rebuild": ("rebuild", "derive everything again from the ink"),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    args = parser_for(words[:1]).parse_args(words)
+    try:
+        return int(args.run(args))
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (SketchError, apsw.Error, OSError) as error:
+        print(f"sketchsql: {printable(str(error))}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("sketchsql: interrupted", file=sys.stderr)
+        return 130
+
+
+def parser_for(names: Sequence[str]) -> argparse.ArgumentParser:
+    """A parser that lists every command, and knows the arguments of those named."""
+    parser = argparse.ArgumentParser("sketchsql", description="Search and recognition of sketches, inside SQLite.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, (home, summary) in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if name in names:
+            module = import_module(f"sketchsql.cli.{home}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    return parser

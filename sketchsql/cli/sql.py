@@ -1,0 +1,60 @@
+"""sketchsql sql"""
+
+import argparse
+import sys
+from contextlib import closing
+from itertools import chain
+
+import apsw
+import apsw.ext
+
+from sketchsql.cli.output import print_rows
+from sketchsql.database import Database, connect
+from sketchsql.errors import SketchError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("db", metavar="DB")
+    parser.add_argument("sql", metavar="SQL", nargs="?", help="without it: a shell, or the SQL on standard input")
+    parser.add_argument("--json", action="store_true", help="print the rows as JSON")
+    parser.add_argument("--readonly", action="store_true", help="refuse to write")
+
+
+def run(args: argparse.Namespace) -> int:
+    with closing(connect(args.db, readonly=args.readonly)) as db:
+        if args.sql is not None:
+            _statements(db, args.sql, args.json)
+        else:
+            _shell(db, args.json)
+    return 0
+
+
+def _statements(db: Database, sql: str, as_json: bool) -> None:
+    while sql.strip():
+        statement = apsw.ext.query_info(db, sql)
+        rows = db.execute(statement.first_query)
+        if statement.description:
+            first = next(rows, None)  # so that an error comes before any output
+            columns = [column[0] for column in statement.description]
+            print_rows(columns, chain([first], rows) if first else (), as_json)
+        else:
+            rows.fetchall()
+        sql = statement.query_remaining or ""
+    if db.in_transaction:
+        raise SketchError("the transaction was not committed, so it was rolled back")
+
+
+def _shell(db: Database, as_json: bool) -> None:
+    from apsw.shell import Shell
+
+    shell = Shell(db=db)
+    if as_json:
+        shell.process_command(".mode json")
+    if sys.stdin.isatty():
+        shell.cmdloop()
+        return
+    while (command := shell.get_complete_line()) is not None:  # a script stops, and fails, at its first error
+        try:
+            shell.process_complete_line(command)
+        except Shell.Error as error:
+            raise SketchError(str(error)) from None

@@ -1,0 +1,1 @@
+"""Nearest neighbours among vectors: arrays in, arrays out."""

@@ -1,0 +1,132 @@
+"""The index of a large file: embeddings as bytes, grouped in k-means cells, of which a search reads the nearest few."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+
+from sketchsql.arrays import Bools, Floats, Ints
+from sketchsql.index.targets import Point
+from sketchsql.index.vectors import Vectors, within_reach
+from sketchsql.shape import DIMENSIONS
+
+ENTRY = np.dtype([("id", "<i8"), ("scale", "<f4"), ("codes", "i1", DIMENSIONS)])
+Entries = np.ndarray  # (n,) of ENTRY
+
+USUAL_SIZE = 150  # sketches in a new cell
+LARGEST_SIZE = 300  # a fuller cell is split
+SMALLEST_SIZE = 20  # a cell that deletions leave emptier is dissolved
+_LLOYD_STEPS = 5
+
+_FIRST_PROBES = 6  # cells read before it is known how far the kth result lies
+_COVER = 3  # candidates for each result wanted, at least
+_REACH = 0.75  # see `shortlist`; the setting that gives a recall of 0.98 on copies of the training ink
+_MOST_PROBES = 10  # times the first probes: far from all ink, every cell is about as near as the next
+_ROUGHNESS = 0.002  # three times the usual error of a distance worked out from bytes
+_SCANNED = 64  # cells turned into floats at once: they stay in the processor's cache
+
+
+def encode(vectors: Vectors) -> Entries:
+    """Each vector as a byte for each dimension, and the scale that gives those bytes a length of 1."""
+    codes = np.rint(vectors.values * (127 / np.abs(vectors.values).max(axis=1, keepdims=True)))
+    entries = np.empty(len(codes), ENTRY)
+    entries["id"], entries["codes"], entries["scale"] = vectors.ids, codes, 1 / np.linalg.norm(codes, axis=1)
+    return entries
+
+
+def decode(entries: Entries) -> Floats:
+    return np.asarray(entries["codes"] * entries["scale"][:, None])
+
+
+class Centres:
+    """The cells' centres, `values`, (cells, dimensions), and their `ids`."""
+
+    def __init__(self, centres: Vectors) -> None:
+        self.ids, self.values = centres
+        self._halves = np.einsum("ij,ij->i", self.values, self.values) / 2
+
+    def nearness(self, points: Floats) -> Floats:
+        """(..., cells): −½ the squared distance from each point, plus a constant for each point."""
+        return np.asarray(points @ self.values.T - self._halves)
+
+    def nearest(self, points: Floats) -> Ints:
+        """The id of the nearest cell to each of (n, dimensions)."""
+        blocks = np.array_split(points, len(points) // 512 + 1)
+        return self.ids[np.concatenate([self.nearness(block).argmax(axis=1) for block in blocks])]
+
+
+def partition(entries: Entries, seeds: Floats) -> list[tuple[Floats, Entries]]:
+    """Group entries afresh into cells of about the usual size, starting k-means from the centres that they had."""
+    from sklearn.cluster import KMeans, kmeans_plusplus
+    from sklearn.exceptions import ConvergenceWarning
+
+    points = decode(entries)
+    if (entries["codes"] == entries["codes"][0]).all():  # no centres can part copies, so they are cut in order of id
+        ordered = entries[entries["id"].argsort()]
+        return [(points[0], ordered[at : at + USUAL_SIZE]) for at in range(0, len(entries), USUAL_SIZE)]
+    count = max(2, round(len(entries) / USUAL_SIZE))
+    start = np.concatenate([seeds[: count - 1], kmeans_plusplus(points, max(1, count - len(seeds)), random_state=0)[0]])
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # fewer distinct points than cells
+        labels = KMeans(count, init=start, n_init=1, max_iter=_LLOYD_STEPS, tol=0).fit(points).labels_
+    if (labels == labels[0]).all():  # too alike for float32
+        labels = np.arange(len(entries)) * count // len(entries)
+    cells = []
+    for label in np.unique(labels):
+        inside = labels == label
+        too_many = inside.sum() > LARGEST_SIZE
+        cells += partition(entries[inside], seeds[:0]) if too_many else [(points[inside].mean(axis=0), entries[inside])]
+    return cells
+
+
+def shortlist(
+    centres: Centres,
+    read: Callable[[Ints], Entries],
+    target: Point,
+    k: int,
+    admit: Callable[[Ints], Bools] | None,
+    exact: bool,
+) -> Ints:
+    """Ids that hold the k nearest: surely if `exact`, and otherwise nearly always. `admit` says which ids may be given.
+
+    The nearest cells are read until they hold enough candidates. With d the distance of the kth of those, and c₀ the
+    nearest centre, every other cell c with |q − c|² − |q − c₀|² ≤ REACH × d² is then read too.
+    """
+    nearness = centres.nearness(target.point)
+    gaps = 2 * (nearness.max() - nearness)
+    unread = np.ones(len(gaps), bool)
+    ids, squares = np.empty(0, np.int64), np.empty(0, np.float32)
+    coarsest = 0.0
+
+    def probe(cells: Ints) -> None:
+        nonlocal ids, squares, coarsest
+        cells = cells[unread[cells]]
+        unread[cells] = False
+        found, measured = [ids], [squares]
+        for at in range(0, len(cells), _SCANNED):
+            entries = read(centres.ids[cells[at : at + _SCANNED]])
+            if admit:
+                entries = entries[admit(entries["id"])]
+            found.append(entries["id"].copy())
+            measured.append(target.squares(entries["codes"].astype(np.float32), entries["scale"]))
+            if exact:
+                coarsest = max(coarsest, float(entries["scale"].max(initial=0)))
+        ids, squares = np.concatenate(found), np.concatenate(measured)
+
+    probes = len(gaps) if exact else _FIRST_PROBES + _COVER * k // USUAL_SIZE
+    probe(within_reach(gaps, probes))
+    while len(ids) < _COVER * k and probes < len(gaps):
+        probes *= 2
+        probe(within_reach(gaps, probes))
+    if len(ids) <= k:
+        return ids
+    if probes < len(gaps):
+        near = (gaps <= _REACH * np.partition(squares, k - 1)[k - 1]).nonzero()[0]
+        probe(near[within_reach(gaps[near], _MOST_PROBES * probes)])
+    # Rounding moves a vector by at most half a step in each dimension, and rescaling it by as much again. That error
+    # can fall on both the kth candidate and one that should displace it.
+    margin = 2 * coarsest * DIMENSIONS**0.5 if exact else _ROUGHNESS
+    reach = np.sqrt(max(0.0, np.partition(squares, k - 1)[k - 1])) + margin
+    near = (squares <= reach**2).nonzero()[0]
+    if not exact and len(near) > 2 * k + 32:  # copies, of which the first by id will do
+        near = near[np.lexsort((ids[near], squares[near].round(6)))[: 2 * k + 32]]
+    return ids[near]

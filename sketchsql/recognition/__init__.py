@@ -1,0 +1,1 @@
+"""Recognition from taught examples: arrays in, arrays out."""

@@ -1,0 +1,55 @@
+"""What the Python methods return."""
+
+from typing import NamedTuple
+
+from sketchsql.ink import Ink, as_ink
+
+_PICTURED = 60  # results in a notebook's picture
+_ACROSS = 10
+
+
+class Match(NamedTuple):
+    """One result of a search."""
+
+    id: int
+    rank: int
+    distance: float
+    similarity: float
+    label: str | None
+    author: str | None
+    stored: bytes | str  # the ink column
+
+    @property
+    def ink(self) -> Ink:
+        return as_ink(self.stored)
+
+    def __repr__(self) -> str:
+        return f"Match(id={self.id}, rank={self.rank}, similarity={self.similarity:.3f}, label={self.label!r})"
+
+
+class Matches(list[Match]):
+    """Results, best first. A notebook shows them as pictures."""
+
+    def _repr_svg_(self) -> str | None:
+        from sketchsql.sheet import contact_sheet
+
+        cells = [(match.ink, f"{match.label or match.id} {match.similarity:.2f}") for match in self[:_PICTURED]]
+        return contact_sheet([cells[at : at + _ACROSS] for at in range(0, len(cells), _ACROSS)]) if cells else None
+
+
+class Candidate(NamedTuple):
+    """One label that a drawing may have."""
+
+    label: str
+    rank: int
+    score: float
+
+
+class Hit(NamedTuple):
+    """A symbol found inside a larger drawing."""
+
+    id: int
+    rank: int
+    similarity: float
+    strokes: list[int]
+    box: tuple[float, float, float, float]

@@ -1,0 +1,26 @@
+"""The kinds of SQL function. Each gives NULL, or no rows, when its first argument is NULL."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+
+class Scalar(NamedTuple):
+    """`call` takes the store first if `reads` is set, then the arguments that were given."""
+
+    name: str
+    arguments: str  # their names, with spaces between
+    call: Callable[..., Any]
+    required: int = 1
+    reads: bool = False  # whether it reads tables. If not, it is deterministic, and works on any connection
+
+
+class Table(NamedTuple):
+    """`call` takes the store, then every argument, None for one not given. A `rank` column must count up."""
+
+    name: str
+    arguments: str
+    columns: str  # as in CREATE TABLE
+    call: Callable[..., Iterable[Sequence[Any]]]
+
+
+Function = Scalar | Table

@@ -1,0 +1,5 @@
+"""Recognition."""
+
+from sketchsql.sql.kinds import Function
+
+FUNCTIONS: list[Function] = []

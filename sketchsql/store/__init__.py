@@ -1,0 +1,1 @@
+"""The file: its schema, its derived rows, and the caches that answer from them."""

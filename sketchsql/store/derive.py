@@ -1,0 +1,112 @@
+"""Filling the derived tables for the sketches and queries that are pending. All of it runs in a write transaction."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sketchsql import shape, topology
+from sketchsql.arrays import Floats, Ints
+from sketchsql.errors import SketchError
+from sketchsql.index.vectors import Vectors
+from sketchsql.ink import Batch, as_ink
+from sketchsql.store import cells, inks, pages, vectors
+from sketchsql.store.store import Store
+
+_THREADED_FROM = 32  # sketches in a batch: from here on, embedding them on a second core repays starting a thread
+_TOPOLOGY = "(SELECT id FROM sketch_topologies WHERE features = ?)"
+
+
+class Derived(NamedTuple):
+    """Everything that is stored of one batch."""
+
+    rows: inks.Rows
+    batch: Batch
+    embeddings: Floats
+    features: Floats
+    primitives: list[tuple[Any, ...]]
+
+
+def derive(rows: inks.Rows) -> Derived:
+    batch = Batch.of(rows.inks)
+    with ThreadPoolExecutor(1) as pool:  # numpy lets go of the interpreter's lock while it multiplies
+        embedding = pool.submit(shape.embed, batch) if len(batch) >= _THREADED_FROM else None
+        primitives = topology.segment(batch)
+        features = topology.features(topology.relation_counts(primitives))
+        table = primitives.rows(np.array(rows.ids))
+        embeddings = embedding.result() if embedding else shape.embed(batch)
+    if not (np.isfinite(embeddings).all() and np.isfinite(features).all()):
+        raise SketchError("its vectors are not finite")
+    return Derived(rows, batch, embeddings, features, table)
+
+
+def _derive_apart(rows: inks.Rows) -> Iterator[Derived]:
+    """An exception here would roll back the app's whole transaction, so a row that fails is added to `rows.errors`."""
+    try:
+        whole = [derive(rows)] if rows.ids else []
+    except Exception as error:
+        if len(rows.ids) == 1:
+            rows.errors.append((rows.ids[0], f"the ink could not be described: {error!r}"))
+            return
+        for half in (slice(0, len(rows.ids) // 2), slice(len(rows.ids) // 2, None)):
+            yield from _derive_apart(inks.Rows(rows.ids[half], rows.inks[half], rows.checksums[half], rows.errors))
+    else:
+        yield from whole
+
+
+def sketches(store: Store) -> bool:
+    """Derive one round of pending sketches. Returns whether there were any."""
+    ids = store.ids("SELECT sketch_id FROM sketch_pending ORDER BY sketch_id LIMIT ?", cells.ROUND)
+    if not len(ids):
+        return False
+    added = []
+    for rows in inks.read(store, ids):
+        for derived in _derive_apart(rows):
+            _write(store, derived)
+            added.append(Vectors(np.array(derived.rows.ids), derived.embeddings))
+        store.run_many("REPLACE INTO sketch_errors (sketch_id, message) VALUES (?, ?)", rows.errors)
+    cells.update(store, ids, vectors.unpack([], shape.DIMENSIONS).joined(*added))
+    store.run("DELETE FROM sketch_pending WHERE sketch_id <= ?", int(ids[-1]))
+    store.run("INSERT INTO sketch_log (sketch_id) VALUES (NULL)")
+    return True
+
+
+def _write(store: Store, derived: Derived) -> None:
+    rows = derived.rows
+    store.run_many(
+        f"REPLACE INTO sketch_derived (sketch_id, checksum, topology, embedding) VALUES (?, ?, {_TOPOLOGY}, ?)",
+        zip(rows.ids, rows.checksums, _intern(store, derived.features), _blobs(derived.embeddings), strict=True),
+    )
+    store.run_many(f"REPLACE INTO sketch_primitives VALUES ({', '.join('?' * 14)})", derived.primitives)
+    pages.derive(store, np.array(rows.ids), derived.batch)
+
+
+def _intern(store: Store, features: Floats) -> list[bytes]:
+    """See that sketch_topologies has these vectors, and return their blobs."""
+    blobs = _blobs(features)
+    # Each is the root of a whole number. The columns get it in double precision, so that ties in the views are exact.
+    columns = np.sqrt(np.rint(features.astype(np.float64) ** 2)).tolist()
+    store.run_many(
+        "INSERT INTO sketch_topologies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        ((blob, *row) for blob, row in dict(zip(blobs, columns, strict=True)).items()),
+    )
+    return blobs
+
+
+def _blobs(values: Floats) -> list[bytes]:
+    return [row.tobytes() for row in values.astype("<f4")]
+
+
+def queries(store: Store) -> None:
+    """Derive the pending queries, so that the stored views can answer them in any tool."""
+    pending: Ints = store.ids("SELECT query_id FROM sketch_query_vectors WHERE embedding IS NULL")
+    sql = f"UPDATE sketch_query_vectors SET topology = {_TOPOLOGY}, embedding = ? WHERE query_id = ?"
+    for query in pending.tolist():
+        try:
+            ink = as_ink(store.value(f"SELECT {inks.RAW_INK} FROM sketch_queries WHERE id = ?", query))
+            found = list(_derive_apart(inks.Rows([query], [ink], [0])))
+        except SketchError:
+            found = []
+        values = (*_intern(store, found[0].features), *_blobs(found[0].embeddings)) if found else (None, b"")
+        store.run(sql, *values, query)
