@@ -141,7 +141,7 @@ class Writer:
 
 def _ease(time: Floats) -> Floats:
     """The share of a piece drawn at each share of its time: mostly minimum jerk, 10t³ - 15t⁴ + 6t⁵, so slow at ends."""
-    return 0.25 * time + 0.75 * time**3 * (10 + time * (6 * time - 15))
+    return np.asarray(0.25 * time + 0.75 * time**3 * (10 + time * (6 * time - 15)))
 
 
 def _noise(rng: np.random.Generator, count: int) -> Piece:

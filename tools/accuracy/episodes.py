@@ -1,0 +1,66 @@
+"""The data sets, and seeded episodes drawn from them. Every recognizer is given the same episodes."""
+
+import gzip
+import json
+import random
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from sketchsql.ink import Ink
+from sketchsql.synthetic import Sample
+
+SETS = ("nicicon", "gates", "homus", "mmg", "dollar1", "lowvision", "sign")
+
+
+class Line(NamedTuple):
+    """A drawing that is parsed only if it is picked."""
+
+    text: str
+    label: str
+    author: str
+
+    def sample(self) -> Sample:
+        return Sample(Ink(json.loads(self.text)["drawing"]), self.label, self.author)
+
+
+class Episode(NamedTuple):
+    """Drawings to learn from and drawings to name. Each case teaches some of the examples, given by position."""
+
+    examples: list[Sample]
+    tests: list[Sample]
+    cases: dict[str, list[int]]
+
+
+def read(folder: Path, name: str) -> list[Line]:
+    """NAME.ndjson.gz, in the Quick, Draw! layout with a `writer` on each line."""
+    with gzip.open(folder / f"{name}.ndjson.gz", "rt") as file:
+        return [Line(text, (row := json.loads(text))["word"], row["writer"]) for text in file]
+
+
+def pick(lines: list[Line], count: int, rng: random.Random) -> list[Sample]:
+    return [line.sample() for line in rng.sample(lines, min(count, len(lines)))]
+
+
+def by_teacher(lines: list[Line], writers: int, tests: int) -> list[Episode]:
+    """An episode a writer, taught by that writer (once a class), by others (once or three times), or by both."""
+    rng = random.Random(0)
+    classes = defaultdict(list)
+    for line in lines:
+        classes[line.label].append(line)
+    authors = sorted({line.author for line in lines})
+    episodes = []
+    for author in rng.sample(authors, min(writers, len(authors))):
+        own, others, rest = [], [], []
+        for _, group in sorted(classes.items()):
+            shuffled = rng.sample(group, len(group))
+            mine = [line for line in shuffled if line.author == author]
+            own += mine[:1]
+            rest += mine[1:]
+            others += [line for line in shuffled if line.author != author][:3]
+        examples = [line.sample() for line in others + own]
+        theirs, everything = list(range(len(others))), list(range(len(examples)))
+        firsts = sorted({others[i].label: i for i in reversed(theirs)}.values())
+        cases = {"own 1": everything[len(others) :], "others 1": firsts, "others 3": theirs, "both": everything}
+        episodes.append(Episode(examples, pick(rest, tests, rng), cases))
+    return episodes

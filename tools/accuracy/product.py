@@ -1,0 +1,62 @@
+"""sketchsql's answers, through its public SQL."""
+
+import json
+import random
+from collections.abc import Sequence
+
+import apsw
+import numpy as np
+
+import sketchsql
+from sketchsql.evaluation.retrieval import feedback_rankings, precisions
+from sketchsql.synthetic import Sample
+from tools.accuracy.episodes import Episode, Line, pick
+
+GALLERY, QUERIES = 2000, 100
+
+
+def database(samples: Sequence[Sample], *, teach: bool) -> apsw.Connection:
+    """The samples, with their positions as ids, and with their labels only if they are to teach."""
+    db = sketchsql.connect(":memory:")
+    with db:
+        rows = [(i, s.ink.to_blob(), s.label if teach else None, s.author) for i, s in enumerate(samples)]
+        db.executemany("INSERT INTO sketches(id, ink, label, author) VALUES (?, ?, ?, ?)", rows)
+    return db
+
+
+def labels(episode: Episode, case: str) -> list[str]:
+    """The first candidate for each test drawing."""
+    db = database([episode.examples[i] for i in episode.cases[case]], teach=True)
+    sql = "SELECT label FROM sketch_candidates(?, ?, 1)"
+    return [db.execute(sql, (test.ink.to_blob(), test.author)).get for test in episode.tests]
+
+
+def rankings(episode: Episode, case: str, method: str) -> list[list[int]]:
+    """The case's examples in search order, for each test drawing."""
+    db, taught = database(episode.examples, teach=False), episode.cases[case]
+    sql = "SELECT id FROM sketch_search(?, ?, ?, ?) ORDER BY rank"
+    return [
+        [key for (key,) in db.execute(sql, (test.ink.to_blob(), len(taught), method, json.dumps(taught)))]
+        for test in episode.tests
+    ]
+
+
+def search(lines: list[Line]) -> list[float]:
+    """mAP in a gallery by half of the writers, for queries by the rest.
+
+    The figures are: 'topology'; 'shape'; and 'shape' over the sketches never rated, before and after feedback.
+    """
+    rng = random.Random(0)
+    authors = sorted({line.author for line in lines})
+    half = set(rng.sample(authors, len(authors) // 2))
+    gallery = pick([line for line in lines if line.author in half], GALLERY, rng)
+    db, scores = database(gallery, teach=False), []
+    for query in pick([line for line in lines if line.author not in half], QUERIES, rng):
+        relevant = np.array([sample.label == query.label for sample in gallery])
+        ink = query.ink.to_blob()
+        topology = [key for (key,) in db.execute("SELECT id FROM sketch_search(?, NULL, 'topology')", (ink,))]
+        asked = db.execute("INSERT INTO sketch_queries(ink, k) VALUES (?, ?) RETURNING id", (ink, GALLERY)).get
+        (before, *_, after), rated = feedback_rankings(db, asked, relevant)
+        orders = topology, before, before[~rated[before]], after[~rated[after]]
+        scores.append([precisions(relevant[ids]).mean() if relevant[ids].any() else np.nan for ids in orders])
+    return np.nanmean(scores, axis=0).tolist()
