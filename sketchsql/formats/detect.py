@@ -2,18 +2,23 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
 from itertools import islice
 from typing import Any, BinaryIO
 
 from sketchsql.errors import SketchError
+from sketchsql.formats import layouts
 from sketchsql.formats.drawing import Drawing, NotInkError, Reading
+from sketchsql.limits import MAX_INK_BYTES
 
 _XML_ROOTS = {"ink": "inkml", "svg": "svg", "xournal": "xournal", "Gesture": "dollar"}
 _JSON = ("json", "quickdraw", "ndjson", "points", "excalidraw", "signature_pad")
 FORMATS = (*_JSON, *_XML_ROOTS.values(), "remarkable")
 
+_PLAIN = re.compile(r"\[\s*\[")
 _BITMAP = "a bitmap has no strokes: export the drawing as SVG or InkML, or trace its centre lines into an SVG"
 _NOT_INK = {
     (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"BM", b"II*\0", b"MM\0*", b"RIFF"): _BITMAP,
@@ -42,6 +47,9 @@ def read(
 
 def read_one(data: bytes | str, format: str | None = None) -> Drawing:
     """The only drawing in a value."""
+    if isinstance(data, str) and format is None and _PLAIN.match(data) and len(data) <= MAX_INK_BYTES:
+        with suppress(SketchError):  # the commonest case by far needs no stream; a fault is told by the full reading
+            return Drawing(layouts.from_arrays(layouts.parse_json(data)))
     if isinstance(data, str):
         data = data.encode(errors="replace")
     found = list(islice(read(io.BytesIO(data), format=format), 2))

@@ -1,9 +1,39 @@
-"""Ink in and out."""
+"""Ink in and out, and its simplest measures."""
 
-from sketchsql.ink import as_ink
+import json
+
+import numpy as np
+
+from sketchsql import formats
+from sketchsql.formats import inkmlwriter
+from sketchsql.ink import Ink, as_ink
+from sketchsql.ink.blob import MAGIC
+from sketchsql.sql.arguments import choice
 from sketchsql.sql.kinds import Function, Scalar
 
+
+def _ink(value: object, format: object = None) -> bytes:
+    name = None if format is None else choice(format, formats.FORMATS, "format")
+    if not isinstance(value, str | bytes) or (isinstance(value, bytes) and value.startswith(MAGIC)):
+        return as_ink(value).to_blob()
+    return Ink(formats.read_one(value, name).strokes).to_blob()
+
+
+def _json(ink: object, layout: object = None) -> str:
+    return as_ink(ink).to_json(choice(layout, ("quickdraw", "objects"), "layout"))
+
+
+def _duration(ink: object) -> float | None:
+    """From the earliest time to the latest, since time may step back."""
+    time = as_ink(ink).channels[2]
+    return None if np.isnan(time).all() else float(np.nanmax(time) - np.nanmin(time))
+
+
 FUNCTIONS: list[Function] = [
-    Scalar("sketch_ink", "value", lambda value: as_ink(value).to_blob()),
-    Scalar("sketch_json", "ink", lambda ink: as_ink(ink).to_json()),
+    Scalar("sketch_ink", "value format", _ink),
+    Scalar("sketch_json", "ink layout", _json),
+    Scalar("sketch_inkml", "ink", lambda ink: inkmlwriter.document(formats.Drawing(as_ink(ink).strokes))),
+    Scalar("sketch_stroke_count", "ink", lambda ink: len(as_ink(ink))),
+    Scalar("sketch_duration", "ink", _duration),
+    Scalar("sketch_box", "ink", lambda ink: json.dumps(as_ink(ink).box, separators=(",", ":"))),
 ]

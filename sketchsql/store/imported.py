@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from sketchsql.errors import SketchError
 from sketchsql.formats import Drawing
 from sketchsql.ink import Ink, as_ink
-from sketchsql.store.inks import RAW_INK
 from sketchsql.store.store import Store
 
 STREAM = "-"  # the path of whatever has no name to be known by
@@ -20,11 +19,13 @@ _PAGE = 256  # waiting drawings that are read at a time
 
 # Working tables, which SQLite spills to disk, so that memory stays flat. A row leaves `unmatched` when it is matched.
 _WORKING = """
-    CREATE TEMP TABLE IF NOT EXISTS sketch_unmatched (sketch_id INTEGER PRIMARY KEY, seq, key, drawn, label, author, meta);
+    CREATE TEMP TABLE IF NOT EXISTS sketch_unmatched
+        (sketch_id INTEGER PRIMARY KEY, seq, key, drawn, label, author, meta);
     CREATE INDEX IF NOT EXISTS temp.sketch_unmatched_ink ON sketch_unmatched (drawn, key, label, author);
     CREATE INDEX IF NOT EXISTS temp.sketch_unmatched_key ON sketch_unmatched (key, seq);
     CREATE INDEX IF NOT EXISTS temp.sketch_unmatched_seq ON sketch_unmatched (seq);
-    CREATE TEMP TABLE IF NOT EXISTS sketch_waiting (seq INTEGER PRIMARY KEY, key, drawn, label, author, meta, named, expected, ink);
+    CREATE TEMP TABLE IF NOT EXISTS sketch_waiting
+        (seq INTEGER PRIMARY KEY, key, drawn, label, author, meta, named, expected, ink);
     DELETE FROM sketch_unmatched;
     DELETE FROM sketch_waiting;
 """
@@ -214,7 +215,7 @@ class ImportedFile:
     def _edits(self, sketch: int) -> tuple[set[str], Any]:
         """The columns that are no longer as they were imported, and the ink."""
         rows = self._store.rows(
-            f"""SELECT CAST({RAW_INK} AS BLOB), stored, CAST(s.meta AS BLOB), i.meta, s.label IS i.label, s.author IS i.author
+            """SELECT CAST(ink AS BLOB), stored, CAST(s.meta AS BLOB), i.meta, s.label IS i.label, s.author IS i.author
                 FROM sketches AS s JOIN sketch_imports AS i ON sketch_id = id WHERE id = ?""",
             sketch,
         )
