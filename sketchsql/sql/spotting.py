@@ -1,5 +1,23 @@
 """Finding a symbol inside larger drawings."""
 
-from sketchsql.sql.kinds import Function
+import json
+from collections.abc import Iterator
 
-FUNCTIONS: list[Function] = []
+from sketchsql.index.targets import Point
+from sketchsql.methods import SHAPE
+from sketchsql.sql import arguments
+from sketchsql.sql.kinds import Function, Table
+from sketchsql.store.spot import spot
+from sketchsql.store.store import Store
+
+_HIT = "id INTEGER, rank INTEGER, similarity REAL, strokes TEXT, x0 REAL, y0 REAL, x1 REAL, y1 REAL"
+
+
+def _spot(store: Store, ink: object, k: object, within: object) -> Iterator[tuple[object, ...]]:
+    hits = spot(store, Point(arguments.vector(ink, SHAPE)), arguments.count(k), arguments.ids(within))
+    return (
+        (hit.id, hit.rank, hit.similarity, json.dumps(hit.strokes, separators=(",", ":")), *hit.box) for hit in hits
+    )
+
+
+FUNCTIONS: list[Function] = [Table("sketch_spot", "ink k within", _HIT, _spot)]

@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from sketchsql import shape, topology
+from sketchsql import shape, spotting, topology
 
 
 @cache
 def stamp() -> str:
-    return f"shape {shape.version()}, topology {topology.VERSION}"
+    return f"shape {shape.version()}, topology {topology.VERSION}, spotting {spotting.VERSION}"
