@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
 
 import apsw
 
@@ -25,38 +27,42 @@ class RecognitionScore:
     confusion: list[tuple[str, str | None, int]]  # label, first candidate, count; the most frequent first
 
 
+class _Answer(NamedTuple):
+    label: str
+    best: list[str]  # up to three candidates
+    withheld: bool
+
+
 def recognition_scores(rows: Sequence[Row], tests: int) -> list[RecognitionScore]:
     """About `tests` of the rows, which are in random order, are recognized for each kind of writer and each method."""
-    answers: dict[tuple[str, str], list[tuple[str, list[str], bool]]] = defaultdict(list)
-    for writers, folds in _splits(rows):
-        for held_out in folds:
-            taught = [row for key, row in enumerate(rows) if key not in held_out]
-            labels = {row.label for row in taught}
-            fair = [rows[key] for key in sorted(held_out) if rows[key].label in labels]
-            if not fair:
-                continue
-            with scratch(taught) as db:
+    answers: dict[tuple[str, str], list[_Answer]] = defaultdict(list)
+    with scratch(rows) as db:
+        for writers, folds in _splits(rows):
+            for held_out in folds:
+                labels = [None if key in held_out else row.label for key, row in enumerate(rows)]
                 with db:
-                    values = [(row.label, key) for key, row in enumerate(taught)]
-                    db.executemany("UPDATE sketches SET label = ? WHERE id = ?", values)
-                for row in fair[: max(1, tests // len(folds))]:
-                    for method in METHODS:
-                        answers[writers, method].append((row.label, *_ask(db, row, method)))
-    return [
-        RecognitionScore(
-            writers,
-            method,
-            tests=len(found),
-            top1=sum(label in best[:1] for label, best, _ in found) / len(found),
-            top3=sum(label in best for label, best, _ in found) / len(found),
-            withheld=sum(withheld for _, _, withheld in found) / len(found),
-            confusion=[
-                (*pair, count)
-                for pair, count in Counter((label, next(iter(best), None)) for label, best, _ in found).most_common()
-            ],
-        )
-        for (writers, method), found in answers.items()
-    ]
+                    db.executemany(
+                        "UPDATE sketches SET label = ?2 WHERE id = ?1 AND label IS NOT ?2", enumerate(labels)
+                    )
+                taught = set(labels)
+                fair = [rows[key] for key in sorted(held_out) if rows[key].label in taught]
+                for method in METHODS:
+                    for row in fair[: max(1, tests // len(folds))]:
+                        answers[writers, method].append(_ask(db, row, method))
+    return [_score(writers, method, found) for (writers, method), found in answers.items()]
+
+
+def _score(writers: str, method: str, answers: list[_Answer]) -> RecognitionScore:
+    pairs = Counter((answer.label, answer.best[0] if answer.best else None) for answer in answers)
+    return RecognitionScore(
+        writers,
+        method,
+        tests=len(answers),
+        top1=fmean(answer.label in answer.best[:1] for answer in answers),
+        top3=fmean(answer.label in answer.best for answer in answers),
+        withheld=fmean(answer.withheld for answer in answers),
+        confusion=[(*pair, count) for pair, count in pairs.most_common()],
+    )
 
 
 def _splits(rows: Sequence[Row]) -> Iterator[tuple[str, list[set[int]]]]:
@@ -69,8 +75,9 @@ def _splits(rows: Sequence[Row]) -> Iterator[tuple[str, list[set[int]]]]:
         yield "new", [{key for key, row in enumerate(rows) if row.author in group} for group in groups]
 
 
-def _ask(db: apsw.Connection, row: Row, method: str) -> tuple[list[str], bool]:
-    """The best three labels, and whether `recognize` withholds its answer."""
+def _ask(db: apsw.Connection, row: Row, method: str) -> _Answer:
     arguments = (row.ink.to_blob(), row.author, method)
-    best = db.execute("SELECT label FROM sketch_candidates(?, ?, 3, ?) ORDER BY rank", arguments)
-    return [label for (label,) in best], db.execute("SELECT recognize(?, ?, ?)", arguments).get is None
+    best = [
+        label for (label,) in db.execute("SELECT label FROM sketch_candidates(?, ?, 3, ?) ORDER BY rank", arguments)
+    ]
+    return _Answer(row.label, best, db.execute("SELECT recognize(?, ?, ?)", arguments).get is None)

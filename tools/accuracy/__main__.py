@@ -14,11 +14,13 @@ from pathlib import Path
 import numpy as np
 
 from sketchsql.evaluation.retrieval import precisions
+from sketchsql.synthetic import collection
 from tools.accuracy import clean, episodes, peers, product
 from tools.accuracy.episodes import Episode
 
 Table = Iterator[list[str]]  # a heading, then rows
 
+SEARCH = (2000, 150)  # the most sketches in a gallery, and queries
 SMALL = (5, 30)  # writers, and tests for each, where the peers run too: they are slow
 LARGE = (15, 80)  # likewise, for sketchsql alone
 CASES = ("own 1", "others 1", "others 3", "both")
@@ -51,7 +53,18 @@ def mean_average_precision(group: list[Episode], case: str, name: str, folder: P
 def search(args: argparse.Namespace) -> Table:
     yield ["set", "`'topology'`", "`'shape'`", "unrated, before feedback", "unrated, after"]
     for name in args.sets:
-        yield [name, *(f"{score:.3f}" for score in product.search(read(args.data, name)))]
+        gallery, queries = episodes.by_writer(read(args.data, name), *SEARCH)
+        yield [name, *(f"{score:.2f}" for score in product.search(gallery, queries))]
+
+
+def turned(args: argparse.Namespace) -> Table:
+    yield ["queries, each turned by a random angle", "`'topology'`", "`'shape'`"]
+    sets = {"generated symbols (synthetic)": (list(collection()), list(collection(writers=2, each=1, seed=1)))}
+    for name in ("nicicon", "gates"):
+        if name in args.sets:
+            sets[name] = episodes.by_writer(read(args.data, name), *SEARCH)
+    for name, (gallery, queries) in sets.items():
+        yield [name, *(f"{score:.2f}" for score in product.search(gallery, episodes.turned(queries))[:2])]
 
 
 def recognition(args: argparse.Namespace) -> Table:
@@ -90,7 +103,9 @@ def clean_examples(args: argparse.Namespace) -> Table:
         yield [name, str(len(episode.examples)), str(len(episode.tests)), *errors]
 
 
-TABLES = {table.__name__: table for table in (search, recognition, peer_recognition, peer_search, clean_examples)}
+TABLES = {
+    table.__name__: table for table in (search, turned, recognition, peer_recognition, peer_search, clean_examples)
+}
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """The data sets, and seeded episodes drawn from them. Every recognizer is given the same episodes."""
 
+import cmath
 import gzip
 import json
 import random
@@ -40,6 +41,25 @@ def read(folder: Path, name: str) -> list[Line]:
 
 def pick(lines: list[Line], count: int, rng: random.Random) -> list[Sample]:
     return [line.sample() for line in rng.sample(lines, min(count, len(lines)))]
+
+
+def by_writer(lines: list[Line], gallery: int, queries: int) -> tuple[list[Sample], list[Sample]]:
+    """A gallery drawn by half of the writers, and queries drawn by the rest."""
+    rng = random.Random(0)
+    authors = sorted({line.author for line in lines})
+    half = set(rng.sample(authors, len(authors) // 2))
+    inside, outside = ([line for line in lines if (line.author in half) == side] for side in (True, False))
+    return pick(inside, gallery, rng), pick(outside, queries, rng)
+
+
+def turned(samples: list[Sample]) -> list[Sample]:
+    """Each drawing turned by its own random angle."""
+    rng, result = random.Random(0), []
+    for sample in samples:
+        turn = cmath.rect(1, rng.uniform(0, cmath.tau))
+        strokes = [(stroke, (stroke.x + 1j * stroke.y) * turn) for stroke in sample.ink.strokes]
+        result.append(sample._replace(ink=Ink([stroke._replace(x=z.real, y=z.imag) for stroke, z in strokes])))
+    return result
 
 
 def by_teacher(lines: list[Line], writers: int, tests: int) -> list[Episode]:

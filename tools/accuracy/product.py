@@ -1,7 +1,6 @@
 """sketchsql's answers, through its public SQL."""
 
 import json
-import random
 from collections.abc import Sequence
 
 import apsw
@@ -10,9 +9,7 @@ import numpy as np
 import sketchsql
 from sketchsql.evaluation.retrieval import feedback_rankings, precisions
 from sketchsql.synthetic import Sample
-from tools.accuracy.episodes import Episode, Line, pick
-
-GALLERY, QUERIES = 2000, 100
+from tools.accuracy.episodes import Episode
 
 
 def database(samples: Sequence[Sample], *, teach: bool) -> apsw.Connection:
@@ -41,21 +38,14 @@ def rankings(episode: Episode, case: str, method: str) -> list[list[int]]:
     ]
 
 
-def search(lines: list[Line]) -> list[float]:
-    """mAP in a gallery by half of the writers, for queries by the rest.
-
-    The figures are: 'topology'; 'shape'; and 'shape' over the sketches never rated, before and after feedback.
-    """
-    rng = random.Random(0)
-    authors = sorted({line.author for line in lines})
-    half = set(rng.sample(authors, len(authors) // 2))
-    gallery = pick([line for line in lines if line.author in half], GALLERY, rng)
+def search(gallery: list[Sample], queries: list[Sample]) -> list[float]:
+    """mAP by 'topology'; by 'shape'; and by 'shape' over the sketches never rated, before and after feedback."""
     db, scores = database(gallery, teach=False), []
-    for query in pick([line for line in lines if line.author not in half], QUERIES, rng):
+    for query in queries:
         relevant = np.array([sample.label == query.label for sample in gallery])
         ink = query.ink.to_blob()
         topology = [key for (key,) in db.execute("SELECT id FROM sketch_search(?, NULL, 'topology')", (ink,))]
-        asked = db.execute("INSERT INTO sketch_queries(ink, k) VALUES (?, ?) RETURNING id", (ink, GALLERY)).get
+        asked = db.execute("INSERT INTO sketch_queries(ink, k) VALUES (?, ?) RETURNING id", (ink, len(gallery))).get
         (before, *_, after), rated = feedback_rankings(db, asked, relevant)
         orders = topology, before, before[~rated[before]], after[~rated[after]]
         scores.append([precisions(relevant[ids]).mean() if relevant[ids].any() else np.nan for ids in orders])
