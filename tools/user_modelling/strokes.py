@@ -56,6 +56,8 @@ def hook(rng):
 def wave(rng):
     """Bends to left and right in turn, from an S to a sine of four periods."""
     bends = rng.choice([2, 2, 2, 3, 4, 5, 6, 8]) + rng.uniform(-0.2, 0.4)
+    if rng.random() < 0.35:
+        return np.pi * bends * ALONG + 1j * rng.uniform(0.7, 2.4) * np.sin(np.pi * bends * ALONG)
     return np.cumsum(np.exp(1j * rng.uniform(0.6, 2.0 if bends < 3 else 1.4) * np.cos(np.pi * bends * ALONG)))
 
 

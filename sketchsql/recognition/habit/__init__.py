@@ -17,10 +17,12 @@
 
 `describe` uses the classifier that ships with the package, `shipped_svm()`, unless it is given an author's own:
 `shipped_svm().learn(features_of(batch), classes)`. Only training imports scikit-learn.
+
+The forest reads whole strokes. It predicts well from the first strokes of a symbol, and poorly from half of one stroke.
 """
 
 from sketchsql.recognition.habit.forest import DEPTH, HabitForest
-from sketchsql.recognition.habit.models import dump_svm, load_svm, shipped_svm
+from sketchsql.recognition.habit.models import dump_svm, load_svm, shipped_svm, version
 from sketchsql.recognition.habit.strokes import Description, describe
 from sketchsql.recognition.habit.svm import CLASSES, MARGIN, StrokeSVM
 from sketchsql.recognition.habit.turning import features_of, joined
@@ -38,4 +40,5 @@ __all__ = [
     "joined",
     "load_svm",
     "shipped_svm",
+    "version",
 ]

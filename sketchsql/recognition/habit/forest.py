@@ -65,17 +65,14 @@ class HabitForest:
         self._labels: dict[str, int] = {}
         self._examples: list[int] = []  # of each label
 
-    def __len__(self) -> int:
-        return sum(self._examples)
-
-    def add(self, steps: Ints, label: str) -> None:
+    def add(self, steps: Ints, label: str, times: int = 1) -> None:
         """Learn one drawing, given as the `steps` of its description."""
         if label not in self._labels:
             self._labels[label] = len(self._labels)
             self._examples.append(0)
         while len(self._levels) < min(len(steps), DEPTH):
             self._levels.append(_Level(_Tally(), _Tally()))
-        self._change(steps, self._labels[label], 1)
+        self._change(steps, self._labels[label], times)
 
     def remove(self, steps: Ints, label: str) -> None:
         """Forget a drawing that was added."""

@@ -1,6 +1,7 @@
 """The stroke classifier as bytes, and the one that ships with the package."""
 
 import io
+import zlib
 from functools import cache
 from pathlib import Path
 
@@ -8,10 +9,18 @@ import numpy as np
 
 from sketchsql.arrays import Floats
 from sketchsql.errors import SketchError
-from sketchsql.recognition.habit.svm import CLASSES, PAIRS, StrokeSVM
+from sketchsql.recognition.habit.svm import CLASSES, PAIRS, SIDES, StrokeSVM
 from sketchsql.recognition.habit.turning import FEATURES
 
 SHIPPED = Path(__file__).with_name("strokes.npz")  # made by tools/train_strokes.py
+_VERSION = 1  # raise it when strokes are described, or answers learned, in another way
+_MAX_BYTES = 2**27  # unpacked, which is over 100,000 support vectors
+
+
+@cache
+def version() -> str:
+    """Names the code and the shipped classifier from which stored models were made."""
+    return f"{_VERSION}.{zlib.crc32(SHIPPED.read_bytes()):08x}"
 
 
 def dump_svm(svm: StrokeSVM, **others: Floats) -> bytes:
@@ -26,6 +35,8 @@ def load_svm(data: bytes) -> StrokeSVM:
     """What `dump_svm` wrote, checked."""
     try:
         with np.load(io.BytesIO(data), allow_pickle=False) as file:
+            if sum(entry.file_size for entry in file.zip.infolist()) > _MAX_BYTES:
+                raise ValueError("it is too large")
             vectors, costs, weights, bias = (file[n].astype(float) for n in ("vectors", "costs", "weights", "bias"))
             classes = file["classes"].astype(np.intp)
     except Exception as error:  # zip, zlib and numpy each have their own ways to fail on damaged bytes
@@ -36,6 +47,9 @@ def load_svm(data: bytes) -> StrokeSVM:
         raise SketchError("the stroke classifier's arrays are damaged")
     if set(classes.tolist()) != set(range(len(CLASSES))):
         raise SketchError("the stroke classifier has the wrong classes")
+    signs = np.sign(weights)
+    if (signs != SIDES[classes])[signs != 0].any() or (np.ptp(signs, axis=0) < 2).any() or costs.min() <= 0:
+        raise SketchError("the stroke classifier's weights are not those of an SVM")
     return StrokeSVM(vectors, classes, costs, weights, bias)
 
 

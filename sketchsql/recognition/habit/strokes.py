@@ -17,6 +17,7 @@ BENT = 0.02  # area between a stroke and its chord, over its length squared: tha
 CLOCKWISE, NEITHER, ANTICLOCKWISE = range(3)
 
 _DOT = CLASSES.index("dot")
+_DECIMALS = 6  # of a margin; the last bits of a matrix product depend on the size of the batch
 _CHUNK = 2048  # strokes at once, which keeps the features' working arrays to about 20 MB
 
 
@@ -40,6 +41,7 @@ def describe(batch: Batch, svm: StrokeSVM | None = None) -> list[Description]:
     for start in range(0, len(points), _CHUNK):
         part = slice(start, start + _CHUNK)
         steps[part, 0], margins[part] = svm.classify(stroke_features(points[part]))
+    margins = margins.round(_DECIMALS)
     shaped = steps[:, 0] != _DOT
     steps[:, 1] = np.where(shaped, sense(points), NEITHER)
 
