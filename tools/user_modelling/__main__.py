@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from tools.user_modelling import learning, table
+from tools.user_modelling import classes, learning, table
 
 
 def main():
@@ -15,11 +15,19 @@ def main():
     habits = commands.add_parser("table", help="accuracy with 1, 3, 5 and 7 examples of each class")
     habits.add_argument("files", nargs="*", type=Path, help=".ndjson.gz of word, writer and drawing; none: synthetic")
     habits.add_argument("--writers", type=int, default=10, help="from each file")
+    shapes = commands.add_parser("shapes", help="the shipped stroke classifier on real circles, triangles and boxes")
+    shapes.add_argument("file", type=Path, help=".ndjson.gz of word and drawing")
+    commands.add_parser("picture", help="print docs/images/stroke-classes.svg")
     arguments = parser.parse_args()
-    if arguments.command == "svm":
-        learning.run(arguments.share, arguments.sloppiness)
-    else:
-        table.run(arguments.files, arguments.writers)
+    match arguments.command:
+        case "svm":
+            learning.run(arguments.share, arguments.sloppiness)
+        case "table":
+            table.run(arguments.files, arguments.writers)
+        case "shapes":
+            print(classes.on_plain_shapes(arguments.file))
+        case "picture":
+            print(classes.picture(), end="")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The habit forest: the order in which an author draws each symbol's strokes, as trees with prediction lists."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ WRONG_SENSE = 0.2
 MISSING_STROKE = 0.002  # for each stroke too many or too few
 PART_STROKE = 0.5  # the last stroke of an unfinished drawing may be half drawn: its weight is raised to this power
 
-_SENSES = WRONG_SENSE ** (np.abs(np.arange(3)[:, None] - np.arange(3)) / 2)
+_MISSING = {False: MISSING_STROKE ** np.arange(DEPTH), True: 0.0 ** np.arange(DEPTH)}  # by whether matching is exact
 
 
 class _Tally:
@@ -101,11 +102,11 @@ class HabitForest:
             shapes[-1] **= PART_STROKE
             places[-1] **= PART_STROKE
         strokes = len(shapes)
-        missing = (0.0 if exact else MISSING_STROKE) ** np.arange(DEPTH)
+        missing = _MISSING[exact]
         g, found, weights = np.ones(1), [], []
         for depth, level in enumerate(self._levels[:strokes]):
-            parent, shape, place, _ = level.nodes.columns()
-            g = g[parent] * shapes[depth][shape] * places[depth][place]
+            nodes = level.nodes.columns()
+            g = g[nodes[0]] * shapes[depth][nodes[1]] * places[depth][nodes[2]]
             predictions = level.predictions.columns()
             if depth == strokes - 1:
                 node, label, to_come, count = predictions
@@ -127,13 +128,19 @@ def stroke_weights(drawing: Description, exact: bool) -> tuple[Floats, Floats]:
 
     These are the paper's R and s · r, scaled so that the stroke's own description has 1.
     """
-    kind, sense = drawing.steps[:DEPTH, :2].T
-    classes, senses = fuzzy_matrix()[kind] + WRONG_CLASS, _SENSES[sense]
-    classes /= classes.max(axis=1, keepdims=True)
+    steps = drawing.steps[:DEPTH]
+    shapes = _shape_weights()[steps[:, 0], steps[:, 1]]
     if exact:
-        classes, senses, sides = np.floor(classes), np.floor(senses), np.eye(9)[drawing.steps[:DEPTH, 2:]]
+        shapes, sides = np.floor(shapes), np.eye(9)[steps[:, 2:]]
     else:
         sides = WRONG_DIRECTION + (1 - WRONG_DIRECTION) * membership(drawing.angles[:DEPTH])
         sides /= sides.max(axis=2, keepdims=True)
-    shapes, places = classes[:, :, None] * senses[:, None], sides[:, 0, :, None] * sides[:, 1, None]
-    return shapes.reshape(len(kind), -1), places.reshape(len(kind), -1)
+    return shapes, (sides[:, 0, :, None] * sides[:, 1, None]).reshape(len(steps), -1)
+
+
+@cache
+def _shape_weights() -> Floats:
+    """(14, 3, 14 · 3): for a stroke of each class and sense, the weight of a node of each."""
+    classes = fuzzy_matrix() + WRONG_CLASS
+    senses = WRONG_SENSE ** (np.abs(np.arange(3)[:, None] - np.arange(3)) / 2)
+    return np.kron(classes / classes.max(axis=1, keepdims=True), senses).reshape(len(classes), 3, -1)
