@@ -34,10 +34,10 @@ class Place(NamedTuple):
 
 def describe(page: Batch) -> tuple[np.ndarray, Ints]:
     """The candidates of a batch of one, (groups,) of CANDIDATE, and the strokes of each in turn."""
-    groups = candidates(page)
+    groups, chances = candidates(page)
     found, bounds = np.empty(len(groups.sizes), CANDIDATE), offsets(groups.sizes)
     found["size"] = groups.sizes
-    found["doubt"] = np.rint(-np.log(groups.chance) / _DOUBT_STEP)
+    found["doubt"] = np.rint(-np.log(chances) / _DOUBT_STEP)
     for start in range(0, len(found), _EMBEDDED):
         stop = min(start + _EMBEDDED, len(found))
         embeddings = shape.embed(page.regroup(groups.strokes[bounds[start] : bounds[stop]], groups.sizes[start:stop]))
