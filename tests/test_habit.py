@@ -11,7 +11,6 @@ import sketchsql
 from sketchsql import Ink
 from sketchsql.ink import Batch
 from sketchsql.recognition import habit
-from sketchsql.store.habits import Habits
 from sketchsql.synthetic import Writer, vocabulary
 
 TEACH = "INSERT INTO sketches (ink, label, author) VALUES (?, ?, ?)"
@@ -20,7 +19,7 @@ TEE, BEAM, VEE = draw(BAR, STEM), draw(BAR, STEM, FOOT), draw([-1 + 2j, 0, 1 + 2
 
 
 def scores(db, ink, author="ann", method="habit"):
-    return db.store.part(Habits).scores(Batch.of([ink]), author, exact=method == "habit-exact")
+    return dict(db.execute("SELECT label, score FROM sketch_candidates(?, ?, 99, ?)", (ink, author, method)))
 
 
 def best(*arguments):
