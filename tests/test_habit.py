@@ -56,7 +56,8 @@ def test_fuzzy_matching_follows_the_membership_function():
     slanted = draw([0, np.exp(-1j * np.radians(25))])  # the paper's example, mirrored so that it must wrap
     assert not any(scores(db, slanted, "ann", "habit-exact").values())
     right, nearest = (0.1 + 0.9 * (0.5 + 0.5 * np.cos(4 * np.radians(off))) for off in (25, 20))
-    assert scores(db, slanted) == pytest.approx({"right": right / nearest, "up": 0.1 / nearest, "left": 0.1 / nearest})
+    expected = {"right": right / nearest, "up": 0.1 / nearest, "left": 0.1 / nearest}
+    assert scores(db, slanted) == pytest.approx(expected, abs=1e-4)  # the ink blob rounds coordinates
 
 
 def test_a_class_often_confused_weighs_more_than_one_never_confused():
