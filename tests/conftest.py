@@ -1,4 +1,39 @@
+from contextlib import closing
+
+import pytest
 from hypothesis import settings
+
+import sketchsql
+from sketchsql.synthetic import SYMBOLS, collection
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """Twelve symbols, twice by each of five writers."""
+    return list(collection(dict(list(SYMBOLS.items())[::5][:11] + list(SYMBOLS.items())[-1:]), writers=5))
+
+
+@pytest.fixture
+def db():
+    with closing(sketchsql.connect(":memory:")) as connection:
+        yield connection
+
+
+@pytest.fixture
+def path(tmp_path, samples):
+    """A closed file of 24 sketches, with ids 1 to 24."""
+    path = tmp_path / "sketches.db"
+    with closing(sketchsql.connect(path)) as connection, connection:
+        connection.executemany("INSERT INTO sketches (ink, label, author) VALUES (?, ?, ?)", samples[:24])
+    return path
+
+
+@pytest.fixture
+def small_cells(monkeypatch):
+    """Lower the index's thresholds, so that a few hundred sketches pass them all."""
+    for name, value in {"USUAL_SIZE": 20, "LARGEST_SIZE": 40, "SMALLEST_SIZE": 4, "INDEXED_FROM": 80}.items():
+        monkeypatch.setattr(f"sketchsql.index.cells.{name}", value)
+    monkeypatch.setattr("sketchsql.store.shape_search._FEW", 30)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from sketchsql.arrays import Bools, Floats, Ints
+from sketchsql.errors import DamageError
 from sketchsql.index.targets import Point
 from sketchsql.index.vectors import Vectors, within_reach
 from sketchsql.shape import DIMENSIONS
@@ -13,12 +14,13 @@ from sketchsql.shape import DIMENSIONS
 ENTRY = np.dtype([("id", "<i8"), ("scale", "<f4"), ("codes", "i1", DIMENSIONS)])
 Entries = np.ndarray  # (n,) of ENTRY
 
+INDEXED_FROM = 12_000  # sketches; below this, scanning them all is as fast. The index goes again at half of it
 USUAL_SIZE = 150  # sketches in a new cell
 LARGEST_SIZE = 300  # a fuller cell is split
 SMALLEST_SIZE = 20  # a cell that deletions leave emptier is dissolved
 _LLOYD_STEPS = 5
 
-_FIRST_PROBES = 6  # cells read before it is known how far the kth result lies
+_FIRST_PROBES = 5  # cells read before it is known how far the kth result lies
 _COVER = 3  # candidates for each result wanted, at least
 _REACH = 0.75  # see `shortlist`; the setting that gives a recall of 0.98 on copies of the training ink
 _MOST_PROBES = 10  # times the first probes: far from all ink, every cell is about as near as the next
@@ -28,7 +30,10 @@ _SCANNED = 64  # cells turned into floats at once: they stay in the processor's 
 
 def encode(vectors: Vectors) -> Entries:
     """Each vector as a byte for each dimension, and the scale that gives those bytes a length of 1."""
-    codes = np.rint(vectors.values * (127 / np.abs(vectors.values).max(axis=1, keepdims=True)))
+    peaks = np.abs(vectors.values).max(axis=1, keepdims=True)
+    if not (peaks > 1e-6).all():
+        raise DamageError("a stored vector is zero")
+    codes = np.rint(vectors.values * (127 / peaks))
     entries = np.empty(len(codes), ENTRY)
     entries["id"], entries["codes"], entries["scale"] = vectors.ids, codes, 1 / np.linalg.norm(codes, axis=1)
     return entries
@@ -91,8 +96,8 @@ def shortlist(
     The nearest cells are read until they hold enough candidates. With d the distance of the kth of those, and c₀ the
     nearest centre, every other cell c with |q − c|² − |q − c₀|² ≤ REACH × d² is then read too.
     """
-    nearness = centres.nearness(target.point)
-    gaps = 2 * (nearness.max() - nearness)
+    nearness = centres.nearness(target.modes)
+    gaps = 2 * (nearness.max(axis=1, keepdims=True) - nearness).min(axis=0)
     unread = np.ones(len(gaps), bool)
     ids, squares = np.empty(0, np.int64), np.empty(0, np.float32)
     coarsest = 0.0
@@ -112,15 +117,15 @@ def shortlist(
                 coarsest = max(coarsest, float(entries["scale"].max(initial=0)))
         ids, squares = np.concatenate(found), np.concatenate(measured)
 
-    probes = len(gaps) if exact else _FIRST_PROBES + _COVER * k // USUAL_SIZE
+    probes = len(gaps) if exact else _FIRST_PROBES + len(target.modes) + _COVER * k // USUAL_SIZE
     probe(within_reach(gaps, probes))
     while len(ids) < _COVER * k and probes < len(gaps):
         probes *= 2
         probe(within_reach(gaps, probes))
-    if len(ids) <= k:
+    if len(ids) <= k or (exact and not target.euclidean):
         return ids
     if probes < len(gaps):
-        near = (gaps <= _REACH * np.partition(squares, k - 1)[k - 1]).nonzero()[0]
+        near = (gaps <= _REACH * (np.partition(squares, k - 1)[k - 1] + target.spread)).nonzero()[0]
         probe(near[within_reach(gaps[near], _MOST_PROBES * probes)])
     # Rounding moves a vector by at most half a step in each dimension, and rescaling it by as much again. That error
     # can fall on both the kth candidate and one that should displace it.

@@ -7,6 +7,15 @@ from sketchsql.index.targets import Point
 
 ALPHA, BETA = 0.2, 0.8
 
+# Chosen on synthetic symbols and Quick, Draw! classes. Half or twice the first two costs about 0.01 of mAP.
+_GAMMA = 1.5  # a rating's influence halves at a distance of 0.7
+_DOUBT = 0.1  # λ: how far a rating may be overruled by its neighbours'
+_UNLIKE = 1.5  # the least square wanted at an irrelevant sketch
+_KNEE = 0.1  # s can fall below 0. It is bent upwards over this range, which keeps the order
+_APART = 0.6  # the square of the distance at which relevant sketches count as another mode
+_MODES = 6
+MOST_RATINGS = 500  # the latest that count: the regression's cost grows as their cube
+
 
 def rocchio(start: Floats, relevant: Floats, rounds: Ints) -> Floats:
     """The retrieval paper's rule: for each round in order, q = α q + β mean(that round's relevant vectors)."""
@@ -17,6 +26,50 @@ def rocchio(start: Floats, relevant: Floats, rounds: Ints) -> Floats:
 
 
 class Refined(Point):
+    """The sketches most like the relevant ones, and least like the others.
+
+    The square of the distance from the relevant sketches' mean is corrected by Gaussian-process regression, so that it
+    is near 0 at each relevant sketch and large at each irrelevant one:
+
+        s(x) = |x − mean|² + Σ wᵢ exp(−γ |x − xᵢ|²),   w = (K + λI)⁻¹ (wanted − |xᵢ − mean|²)
+
+    So a class may have several modes, and a rejected sketch pushes away only what is like it.
+    """
+
+    euclidean = False
+    rounding = 1e-3
+
     def __init__(self, start: Floats, rated: Floats, relevant: Bools) -> None:
-        point = rocchio(start, rated[relevant], np.zeros(relevant.sum(), int))
-        super().__init__(point / np.linalg.norm(point))
+        """`rated` is (n, dimensions), and `relevant` (n,). The query counts as relevant."""
+        anchors, good = np.vstack([start, rated]).astype(np.float64), np.append(True, relevant)
+        mean = anchors[good].sum(axis=0)
+        mean /= np.linalg.norm(mean) or 1
+        super().__init__(mean.astype(np.float32))
+        cosines, plain = anchors @ anchors.T, 2 - 2 * anchors @ mean
+        kernel = np.exp(2 * _GAMMA * (cosines - 1)) + _DOUBT * np.eye(len(anchors))
+        weights = np.linalg.solve(kernel, np.where(good, 0, np.maximum(plain, _UNLIKE)) - plain)
+        self._precise = np.vstack([-2 * mean, 2 * _GAMMA * anchors]).T, weights * np.exp(-2 * _GAMMA)
+        self._quick = self._precise[0].astype(np.float32, order="C"), self._precise[1].astype(np.float32)
+        self._find_modes(anchors[good], plain[good])
+
+    def _find_modes(self, relevant: Floats, squares: Floats) -> None:
+        """The index is searched round the mean, and round the relevant sketches that lie far from it."""
+        while len(self.modes) < _MODES and squares.max() > _APART:
+            farthest = relevant[squares.argmax()]
+            self.modes = np.vstack([self.modes, farthest.astype(np.float32)])
+            squares = np.minimum(squares, 2 - 2 * relevant @ farthest)
+        self.spread = float(squares.mean())
+
+    def squares(self, values: Floats, scale: Floats | None = None) -> Floats:
+        return _corrected(values if scale is None else values * scale[:, None], *self._quick)
+
+    def distances(self, values: Floats) -> Floats:
+        # In double precision and then rounded, because a row's place in a matrix product can change its last bits.
+        return np.asarray(np.sqrt(_corrected(values.astype(np.float64), *self._precise)), np.float32)
+
+
+def _corrected(values: Floats, directions: Floats, weights: Floats) -> Floats:
+    products = values @ directions
+    plain = products[:, 0] + 2
+    squares = plain + np.exp(products, out=products)[:, 1:] @ weights
+    return np.asarray((squares + np.sqrt(squares * squares + _KNEE**2)) / 2)

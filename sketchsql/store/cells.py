@@ -4,13 +4,13 @@ import numpy as np
 
 from sketchsql.arrays import Ints
 from sketchsql.errors import DamageError
-from sketchsql.index.cells import ENTRY, LARGEST_SIZE, SMALLEST_SIZE, Centres, Entries, decode, encode, partition
+from sketchsql.index import cells as index
+from sketchsql.index.cells import ENTRY, Centres, Entries, decode, encode, partition
 from sketchsql.index.vectors import Vectors, within_reach
 from sketchsql.methods import SHAPE
 from sketchsql.store import vectors
 from sketchsql.store.store import Mark, Store
 
-INDEXED_FROM = 12_000  # sketches; below this, scanning them all is as fast. The index goes again at half of it
 ROUND = 32_768  # sketches placed at once: a cell is then rewritten once for many of them
 _NEIGHBOURS = 4  # cells regrouped with one that is split, since some of their sketches lie nearer the new centres
 _CACHED_BYTES = 128 * 2**20
@@ -62,6 +62,10 @@ def _blobs(store: Store, cells: Ints) -> dict[int, bytes]:
     blobs = dict(store.rows("SELECT cell, entries FROM sketch_cell_entries WHERE cell IN carray(?)", cells))
     if len(blobs) < len(cells) or any(type(blob) is not bytes or len(blob) % ENTRY.itemsize for blob in blobs.values()):
         raise DamageError("a cell of the index is missing or cut short")
+    # An entry's bytes have a length of at least 127, and at most 127 in every dimension.
+    scales = np.frombuffer(b"".join(blobs.values()), ENTRY)["scale"]
+    if len(scales) and not 1e-4 < scales.min() <= scales.max() < 1 / 126:
+        raise DamageError("a cell of the index is garbled")
     return blobs
 
 
@@ -77,8 +81,11 @@ def update(store: Store, changed: Ints, added: Vectors) -> None:
             return
     except DamageError:
         clear(store)
-    if _holds(store, INDEXED_FROM):
-        _build(store)
+    if _holds(store, index.INDEXED_FROM):
+        try:
+            _build(store)
+        except DamageError:  # searches will say so; the app's commit must not fail for it
+            clear(store)
 
 
 def clear(store: Store) -> None:
@@ -108,7 +115,7 @@ class _Edit:
     def apply(self, changed: Ints, added: Vectors) -> None:
         store = self._store
         strays = self._remove(changed)
-        if self._moved and not (len(self._centres.ids) and _holds(store, INDEXED_FROM // 2)):
+        if self._moved and not (len(self._centres.ids) and _holds(store, index.INDEXED_FROM // 2)):
             clear(store)
             return
         self._place(np.concatenate([*strays, encode(added)]))
@@ -125,7 +132,7 @@ class _Edit:
         for cell, sketches in leaving.items():
             held = entries(store, cell)
             kept = held[~np.isin(held["id"], sketches)]
-            if len(kept) < SMALLEST_SIZE:
+            if len(kept) < index.SMALLEST_SIZE:
                 strays.append(kept)
                 dissolved.append(cell)
             else:
@@ -149,7 +156,7 @@ class _Edit:
         for cell, new in zip(cells.tolist(), np.split(arriving[order], starts[1:]), strict=True):
             held = np.frombuffer(entries(self._store, cell).tobytes() + new.tobytes(), ENTRY)
             self._write(cell, held)
-            if len(held) > LARGEST_SIZE:
+            if len(held) > index.LARGEST_SIZE:
                 full.add(cell)
         while full:
             centres = self._centres

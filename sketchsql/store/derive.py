@@ -41,8 +41,8 @@ def derive(rows: inks.Rows) -> Derived:
     return Derived(rows, batch, embeddings, features, table)
 
 
-def _derive_apart(rows: inks.Rows) -> Iterator[Derived]:
-    """An exception here would roll back the app's whole transaction, so a row that fails is added to `rows.errors`."""
+def each(rows: inks.Rows) -> Iterator[Derived]:
+    """Derive what can be. An exception would roll back an app's transaction, so failures go to `rows.errors`."""
     try:
         whole = [derive(rows)] if rows.ids else []
     except Exception as error:
@@ -50,7 +50,7 @@ def _derive_apart(rows: inks.Rows) -> Iterator[Derived]:
             rows.errors.append((rows.ids[0], f"the ink could not be described: {error!r}"))
             return
         for half in (slice(0, len(rows.ids) // 2), slice(len(rows.ids) // 2, None)):
-            yield from _derive_apart(inks.Rows(rows.ids[half], rows.inks[half], rows.checksums[half], rows.errors))
+            yield from each(inks.Rows(rows.ids[half], rows.inks[half], rows.checksums[half], rows.errors))
     else:
         yield from whole
 
@@ -62,7 +62,7 @@ def sketches(store: Store) -> bool:
         return False
     added = []
     for rows in inks.read(store, ids):
-        for derived in _derive_apart(rows):
+        for derived in each(rows):
             _write(store, derived)
             added.append(Vectors(np.array(derived.rows.ids), derived.embeddings))
         store.run_many("REPLACE INTO sketch_errors (sketch_id, message) VALUES (?, ?)", rows.errors)
@@ -105,7 +105,7 @@ def queries(store: Store) -> None:
     for query in pending.tolist():
         try:
             ink = as_ink(store.value(f"SELECT {inks.RAW_INK} FROM sketch_queries WHERE id = ?", query))
-            found = list(_derive_apart(inks.Rows([query], [ink], [0])))
+            found = list(each(inks.Rows([query], [ink], [0])))
         except SketchError:
             found = []
         values = (*_intern(store, found[0].features), *_blobs(found[0].embeddings)) if found else (None, b"")

@@ -6,7 +6,7 @@ import numpy as np
 
 from sketchsql.arrays import Floats
 from sketchsql.errors import SketchError
-from sketchsql.index.feedback import Refined, rocchio
+from sketchsql.index.feedback import MOST_RATINGS, Refined, rocchio
 from sketchsql.index.targets import Point
 from sketchsql.ink import Batch, as_ink
 from sketchsql.methods import METHODS, TOPOLOGY, Method
@@ -57,4 +57,5 @@ def _target(store: Store, method: Method, query: int, start: Floats) -> Point:
     relevant, rounds = relevant[found] > 0, rounds[found]
     if method is TOPOLOGY:
         return Point(rocchio(start, rated.values[relevant], rounds[relevant]))
-    return Refined(start, rated.values, relevant)
+    latest = rounds.argsort(kind="stable")[-MOST_RATINGS:]
+    return Refined(start, rated.values[latest], relevant[latest])

@@ -89,7 +89,7 @@ class Store:
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        """Inside this, statements see one state of the file, which `mark` names. It nests. Do not write or yield in it."""
+        """Statements inside see one state of the file, which `mark` names. It nests. Do not write or yield in it."""
         if self._held:
             yield
             return
@@ -145,7 +145,8 @@ class Store:
         wanting = tuple(schema.wanting(found))
         kinds = {parts[name].kind for name in wanting}
         leaky = any(unique for _, _, unique, *_ in indexes)
-        self._structure = Condition(wanting, not kinds & {"table", "trigger"}, "table" not in kinds, leaky)
+        usable = "table" not in kinds and not {"sketch_vectors", "sketch_by_topology"} & set(wanting)
+        self._structure = Condition(wanting, not kinds & {"table", "trigger"}, usable, leaky)
         self._fresh = False
 
     def changes_since(self, mark: Mark | None) -> Ints | None:
@@ -175,8 +176,9 @@ class _Leaks:
             return self._ids[:0]
         if self._mark != store.mark:
             self._ids = store.ids("""
-                SELECT sketch_id FROM (SELECT sketch_id FROM sketch_derived UNION ALL SELECT sketch_id FROM sketch_errors
-                                       UNION ALL SELECT sketch_id FROM sketch_pending)
+                SELECT sketch_id FROM (
+                    SELECT sketch_id FROM sketch_derived
+                    UNION ALL SELECT sketch_id FROM sketch_errors UNION ALL SELECT sketch_id FROM sketch_pending)
                 WHERE sketch_id NOT IN (SELECT id FROM sketches)""")
             self._mark = store.mark
         return self._ids

@@ -1,4 +1,4 @@
-"""Exact search by the 8-D vector. Many sketches share one, so the distinct vectors are searched, and then their sketches."""
+"""Exact search by the 8-D vector. Many sketches share one, so the distinct vectors are searched first."""
 
 import numpy as np
 

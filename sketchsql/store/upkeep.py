@@ -9,7 +9,7 @@ from sketchsql import topology
 from sketchsql.arrays import Ints
 from sketchsql.errors import SketchError
 from sketchsql.store import derive, habits, inks, pages, schema, vectors
-from sketchsql.store.store import Store
+from sketchsql.store.store import Condition, Store
 from sketchsql.store.versions import stamp
 
 
@@ -27,6 +27,12 @@ def prepare(store: Store, writable: bool) -> None:
 
 def commit(store: Store) -> None:
     """Everything that is due when a transaction that wrote to our tables commits."""
+    store.observe()
+    condition = store.mark.condition
+    # SQLite allows no change of schema here. What cannot be done without one waits for the next connect.
+    if "sketch_log_redrawn" in condition.wanting or (condition.wanting and not condition.usable):
+        return
+    _reconcile(store, condition)
     while _step(store):
         pass
 
@@ -37,7 +43,8 @@ def rebuild(store: Store) -> None:
         for name, part in schema.parts().items():
             if part.derived and part.kind == "table":
                 store.run(f"DROP TABLE IF EXISTS main.{name}")
-        _step(store)
+        _repair(store)
+        store.run(schema.connection_script())
     _catch_up_in_steps(store)
 
 
@@ -46,6 +53,7 @@ def _catch_up_in_steps(store: Store) -> None:
     more = True
     while more:
         with _transaction(store):
+            _repair(store)
             more = _step(store)
 
 
@@ -96,10 +104,6 @@ def _behind(store: Store) -> bool:
 def _step(store: Store) -> bool:
     """Do some of what is due. Returns whether more may be left."""
     store.observe()
-    condition = store.mark.condition
-    if condition.wanting or not condition.usable:
-        _repair(store)
-        store.observe()
     _forget(store, store.leaked())
     if derive.sketches(store) and store.value("SELECT 1 FROM sketch_pending LIMIT 1"):
         return True
@@ -114,18 +118,19 @@ def _step(store: Store) -> bool:
 
 def _repair(store: Store) -> None:
     """Put back what is missing from the schema, and mark what changed while it was."""
-    condition, parts = store.mark.condition, schema.parts()
-    found = store.stored_parts()
-    comparable = not condition.logged and "sketch_derived" not in condition.wanting
-    redrawn = vectors.redrawn(store) if comparable else None
-    for name, part in parts.items():
-        if name in condition.wanting or name not in store.stored_parts():  # dropping a table drops its indexes too
-            if name in found:
-                store.run(f"DROP {part.kind} IF EXISTS main.{name}")
-            store.run(part.sql)
-    if redrawn is not None:
-        _forget(store, redrawn)
+    store.observe()
+    condition = store.mark.condition
+    if condition.wanting:
+        for name, part in schema.parts().items():
+            if name in condition.wanting or name not in store.stored_parts():  # a table takes its indexes with it
+                store.run(f"DROP {part.kind} IF EXISTS main.{name}; {part.sql}")
+    _reconcile(store, condition)
+
+
+def _reconcile(store: Store, condition: Condition) -> None:
+    """Mark as pending whatever the log may have missed, or another version derived."""
     if not condition.logged:
+        _forget(store, vectors.redrawn(store))
         store.run("""
             DELETE FROM sketch_ratings
             WHERE sketch_id NOT IN (SELECT id FROM sketches) OR query_id NOT IN (SELECT id FROM sketch_queries);
@@ -133,7 +138,6 @@ def _repair(store: Store) -> None:
             SELECT id, 1 FROM sketches WHERE id NOT IN (SELECT sketch_id FROM sketch_derived)
             UNION SELECT sketch_id, 1 FROM sketch_errors""")
         _restart(store)
-        store.run(schema.connection_script())
     if not condition.usable:
         _reset(store)
 

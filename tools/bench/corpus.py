@@ -1,0 +1,44 @@
+"""The ink that the benchmark stores and asks for."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from sketchsql import Ink, formats
+from sketchsql.synthetic import Sample, collection, vocabulary
+
+QUERIES = 1000
+_MOST_STROKES = 40  # more is a page, not a sketch
+
+
+def originals(data: Path | None) -> list[Sample]:
+    """Every sketch in the .ndjson.gz files under `data`, shuffled; without `data`, synthetic ones."""
+    samples = [] if data else list(collection(vocabulary(240), writers=40, each=2))
+    for path in sorted(data.rglob("*.ndjson.gz")) if data else ():
+        with path.open("rb") as stream:
+            name = path.name.split(".")[0]
+            for drawing in formats.read(stream, path.name):
+                if len(drawing.strokes) <= _MOST_STROKES:
+                    samples.append(Sample(Ink(drawing.strokes), f"{name}/{drawing.label}", drawing.author))
+    return [samples[i] for i in np.random.default_rng(0).permutation(len(samples))]
+
+
+def stored(samples: list[Sample]) -> Iterator[Sample]:
+    """All but the queries, then distorted copies of them, without end."""
+    yield from samples[QUERIES:]
+    for seed in count():
+        rng = np.random.default_rng(seed)
+        for sample in samples[QUERIES:]:
+            yield sample._replace(ink=distorted(sample.ink, rng))
+
+
+def distorted(ink: Ink, rng: np.random.Generator) -> Ink:
+    """Stretched, sheared, tilted and bent, at about the precision of a pen."""
+    x0, y0, x1, y1 = ink.box
+    unit = (ink.channels[:2] - [[x0], [y0]]) / (max(x1 - x0, y1 - y0) or 1)
+    bent = unit + 0.03 * np.sin(rng.normal(0, 4, (2, 2)) @ unit + rng.uniform(0, 7, (2, 1)))
+    moved = np.rint((np.eye(2) + rng.normal(0, 0.09, (2, 2))) @ bent * 400)
+    parts = np.split(moved, ink.lengths.cumsum()[:-1], axis=1)
+    return Ink([stroke._replace(x=x, y=y) for stroke, (x, y) in zip(ink.strokes, parts, strict=True)])

@@ -1,0 +1,180 @@
+"""What is timed. Each function yields rows of a name and a figure, for one file."""
+
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+import sketchsql
+from sketchsql import Database, Ink
+from sketchsql.synthetic import Sample
+from tools.bench import peers
+from tools.bench.timing import Timing, timed
+
+Rows = Iterator[tuple[str, object]]
+_TOP = "SELECT id, distance FROM sketch_search(?, 10, ?)"
+_SLOW = 40  # queries for what scans every row
+_NEW_PROCESS = """
+import sys, sketchsql
+from tools.bench.timing import peak_megabytes
+db = sketchsql.connect(sys.argv[1])
+db.execute(sys.argv[2], (sys.argv[3],)).fetchall()
+print(peak_megabytes())
+"""
+
+
+class Truth:
+    """Exact float search, in numpy."""
+
+    def __init__(self, db: Database, vectors: list[bytes]) -> None:
+        self.queries = np.frombuffer(b"".join(vectors), "<f4").reshape(len(vectors), -1)
+        last = db.execute("SELECT max(id) FROM sketches").get
+        self.stored = np.zeros((last + 1, self.queries.shape[1]), np.float32)
+        for sketch, blob in db.execute("SELECT sketch_id, embedding FROM sketch_vectors"):
+            self.stored[sketch] = np.frombuffer(blob, "<f4")
+        blocks = np.array_split(self.queries, len(vectors) // 50 + 1)
+        self.tenth = np.concatenate([np.partition(block @ self.stored.T, -10)[:, -10] for block in blocks])
+
+    def recall(self, answers: list[list[int]]) -> float:
+        """The share of the ten results that are as near as the true tenth, so that copies count as one another."""
+        hits = [
+            (self.stored[ids] @ query >= tenth - 1e-6).sum()
+            for ids, query, tenth in zip(answers, self.queries, self.tenth, strict=False)
+        ]
+        return float(np.mean(hits)) / 10
+
+
+def _top(db: Database, method: str = "shape") -> peers.Search:
+    return lambda query: [row[0] for row in db.execute(_TOP, (query, method))]
+
+
+def _beside(ours: Timing, theirs: Timing) -> str:
+    return f"{theirs} ({theirs.median / ours.median:.1f}×)"
+
+
+def search(path: Path, queries: list[Sample]) -> Rows:
+    blobs = [sample.ink.to_blob() for sample in queries]
+    with closing(sketchsql.connect(path)) as db:
+
+        def described(column: str, blob: bytes) -> bytes:
+            return db.execute(f"SELECT sketch_{column}(?)", (blob,)).get
+
+        vectors = [described("embedding", blob) for blob in blobs]
+        truth, ours, scan = Truth(db, vectors), timed(_top(db), blobs), peers.vec0(path, "embedding")
+        yield "top 10, ink in", ours
+        yield (
+            "… embedding plus vec0",
+            _beside(ours, timed(lambda blob: scan(described("embedding", blob)), blobs[:_SLOW])),
+        )
+        yield "… recall", f"{truth.recall(ours.answers):.3f}"
+        with closing(sketchsql.connect(path)) as fresh:  # so that it has none of these queries' cells in memory
+            ours = timed(_top(fresh), vectors)
+        yield "top 10, vector in", ours
+        yield from _vec1(path, vectors, truth, ours)
+        yield "top 10, 'shape-exact', vector in", timed(_top(db, "shape-exact"), vectors[:_SLOW])
+        features = [described("features", blob) for blob in blobs]
+        ours = timed(_top(db, "topology"), features)
+        yield "'topology' top 10, vector in", ours
+        yield "… vec0", _beside(ours, timed(peers.vec0(path, "features"), features[:_SLOW]))
+        yield "'topology' top 10, ink in", timed(_top(db, "topology"), blobs[:300])
+        yield "`Database.search`, JSON in", timed(db.search, [sample.ink.to_json() for sample in queries[:300]])
+        sql = "SELECT max(sketch_similarity(embedding, ?)) FROM (SELECT embedding FROM sketch_vectors LIMIT 1000)"
+        yield (
+            "`sketch_similarity` over 1,000 stored vectors",
+            timed(lambda v: db.execute(sql, (v,)).get, vectors[:_SLOW]),
+        )
+
+
+def _vec1(path: Path, vectors: list[bytes], truth: Truth, ours: Timing) -> Rows:
+    """Its fastest setting whose recall is within 0.002 of ours."""
+    if len(truth.stored) < 10_000:
+        return
+    enough, reached, settled = truth.recall(ours.answers) - 0.002, {}, set()
+    for name, ask in peers.vec1(path).items():
+        if (family := name.rpartition(",")[0]) not in settled:
+            timing = timed(ask, vectors)
+            if truth.recall(timing.answers) >= enough:
+                reached[name] = timing
+                settled.add(family)
+    best = min(reached, key=lambda name: reached[name].median, default=None)
+    yield "… vec1 at the same recall", f"{_beside(ours, reached[best])}: {best}" if best else "never reached it"
+
+
+def feedback(path: Path, queries: list[Sample]) -> Rows:
+    """Three rounds of rating 20 results by label. The transaction is rolled back, so no disk flush is timed."""
+    with closing(sketchsql.connect(path)) as db:
+        ids = [db.ask(sample.ink) for sample in queries[:100]]
+        sql = "SELECT id FROM sketch_results WHERE query_id = ? ORDER BY rank"
+        rate = """INSERT INTO sketch_ratings (query_id, sketch_id, relevant, round)
+                  SELECT ?, id, label IS ?, ? FROM sketches WHERE id IN (SELECT value FROM json_each(?))"""
+        db.execute("BEGIN")
+        seconds = []
+        for query, sample in zip(ids, queries, strict=False):
+            shown = db.execute(sql, (query,)).get
+            for turn in (1, 2, 3):
+                started = time.perf_counter()
+                db.execute(rate, (query, sample.label, turn, str(shown)))
+                shown = db.execute(sql, (query,)).get
+                seconds.append(time.perf_counter() - started)
+        yield "a feedback round: 20 ratings, then the top 20", Timing.of(seconds, [])
+        top = "SELECT id FROM sketch_search(?, 20)"
+        yield "… a search for the top 20", timed(lambda s: db.execute(top, (s.ink,)).get, queries[100:400])
+        view = "SELECT id FROM sketch_topology_results WHERE query_id = ?"
+        yield "… the stored view `sketch_topology_results`", timed(lambda q: db.execute(view, (q,)).get, ids[:10])
+        db.execute("ROLLBACK; DELETE FROM sketch_queries")
+
+
+def writes(path: Path, queries: list[Sample]) -> Rows:
+    with closing(sketchsql.connect(path)) as db:
+        first = db.execute("SELECT max(id) + 1 FROM sketches").get
+        for name, sql, shift in (
+            ("insert", "INSERT INTO sketches (id, ink) VALUES (:id, :ink)", 0),
+            ("update", "UPDATE sketches SET ink = :ink WHERE id = :id", 100),
+            ("delete", "DELETE FROM sketches WHERE id = :id", 200),
+        ):
+
+            def step(n: int, sql: str = sql, shift: int = shift) -> None:
+                db.execute(sql, {"id": first + n, "ink": queries[n + shift].ink})
+                _top(db)(queries[n + shift + 300].ink)
+
+            yield f"one {name}, committed, then a search", timed(step, range(100))
+
+
+def start(path: Path, ink: Ink, name: str, sql: str) -> Rows:
+    line = [sys.executable, "-c", _NEW_PROCESS, path, sql, ink.to_json()]
+    timing = timed(lambda _: float(subprocess.check_output(line)), range(9))
+    yield f"new process, open, first {name}", f"{timing}, {max(timing.answers):.0f} MB"
+
+
+def command(path: Path, ink: Ink) -> Rows:
+    line = [sys.executable, "-m", "sketchsql", "search", path, "-"]
+    yield "`sketchsql search`", timed(lambda _: subprocess.check_output(line, input=ink.to_json(), text=True), range(9))
+
+
+def churn(path: Path, others: list[Sample], queries: list[Sample]) -> Rows:
+    """In a copy, half of the rows are deleted and replaced by another kind of drawing. Half of the queries are too."""
+    copy = Path(shutil.copy(path, path.with_suffix(".churn")))
+    with closing(sketchsql.connect(copy)) as db:
+        db.execute("DELETE FROM sketches WHERE id % 2")
+        for at in range(250, len(others), 5000):
+            with db:
+                db.executemany("INSERT INTO sketches (ink, label, author) VALUES (?, ?, ?)", others[at : at + 5000])
+        vectors = [db.execute("SELECT sketch_embedding(?)", (s.ink,)).get for s in others[:250] + queries[:250]]
+        yield "recall after half is replaced", f"{Truth(db, vectors).recall(list(map(_top(db), vectors))):.3f}"
+    copy.unlink()
+
+
+def recognition(path: Path, tests: list[Sample], examples: list[Sample] | None) -> Rows:
+    with closing(sketchsql.connect(path)) as db:
+        rows = [(ink.to_blob(), author) for ink, _, author in tests]
+        ours = timed(lambda row: db.execute("SELECT recognize(?, ?)", row).get, rows)
+    yield "`recognize`", ours
+    yield "… right", f"{np.mean([s.label == label for s, label in zip(tests, ours.answers, strict=True)]):.3f}"
+    if examples:
+        yield "… qdollar", _beside(ours, timed(peers.qdollar(examples), [sample.ink for sample in tests[:20]]))
+    yield from start(path, tests[0].ink, "answer", "SELECT recognize(?)")
