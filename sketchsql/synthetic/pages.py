@@ -35,8 +35,9 @@ def diagram(symbols: Sequence[Ink], rng: np.random.Generator, letters: Sequence[
     sheet = _Sheet(rng, letters)
     rows = int(rng.integers(1, np.sqrt(len(symbols)) + 2))
     pitch = rng.uniform(1.4, 3.2) + 1j * rng.uniform(1.3, 2.4)
-    variety, busy, wires_last = rng.uniform(0.05, 0.3), rng.uniform(1.2, 3) * wired, rng.random() < 0.4
+    variety, busy, wires_last = rng.uniform(0.05, 0.3), rng.uniform(0.5, 2.5) * wired, rng.random() < 0.4
     style = str(rng.choice(["square", "square", "square", "curved", "arrows"]))
+    stubs = rng.choice([0, 0.7, 1.5, 2.5]) * wired
     placed: list[Piece] = []
     for number, ink in enumerate(symbols):
         column, row = divmod(number, rows)
@@ -56,6 +57,8 @@ def diagram(symbols: Sequence[Ink], rng: np.random.Generator, letters: Sequence[
                 centre - size / 2 + 1j * (size / 2 + height) * rng.choice([-1, 1]), height, int(rng.integers(1, 5))
             )
         delay = len(symbols) * 10 * wires_last
+        for _ in range(rng.poisson(stubs)):
+            sheet.stub(placed[-1], size, delay)
         for _ in range(rng.poisson(busy)):
             earlier = placed[max(0, (column - 2) * rows) : column * rows + (row if rng.random() < 0.2 else 0)]
             sheet.connect(earlier[rng.integers(len(earlier))] if earlier else None, placed[-1], style, delay)
@@ -86,6 +89,7 @@ class _Sheet:
 
     def __init__(self, rng: np.random.Generator, letters: Sequence[Ink]) -> None:
         self._rng, self._letters = rng, letters
+        self._tremor = rng.uniform(0, 0.16) ** 2
         self._strokes: list[Piece] = []
         self._moments: list[float] = []
         self._symbols: list[list[int]] = []
@@ -127,6 +131,23 @@ class _Sheet:
     def frame(self, centre: complex, reach: float) -> None:
         self._add([self._shaky(centre + reach * np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j]))])
 
+    def stub(self, points: Piece, size: float, delay: float) -> None:
+        """A short, straight lead out of a symbol, which may end at a ring, a label or the corner of a longer wire."""
+        rng = self._rng
+        side = complex(rng.choice([-1, -1, -1, 1, 1, 1j, -1j]))
+        start, kind = self._port(points, side), rng.random()
+        if kind < 0.06:  # a terminal, which is a mark of its own
+            radius = size * rng.uniform(0.05, 0.12)
+            self._others.append(self._add([start + radius * (side + np.exp(1j * np.linspace(0, 6.5, 14)))], delay))
+            start += 2 * radius * side
+        end = start + side * size * np.exp(rng.normal(-0.4, 0.5) + 1j * rng.normal(0, 0.08))
+        stroke = self._shaky(np.array([start, end]))
+        self._add([stroke if rng.random() < 0.5 else stroke[::-1]], delay)
+        if kind > 0.75:
+            self._add([self._shaky(end + np.array([0, side * 1j * rng.normal(0, 1)]))], delay)
+        elif kind > 0.65:
+            self.word(end + 0.3 * side - 0.15, rng.uniform(0.3, 0.5), 1)
+
     def connect(self, source: Piece | None, target: Piece, style: str, delay: float) -> None:
         """A line to the target from the source, from another wire, or from a label in the open."""
         rng = self._rng
@@ -134,9 +155,7 @@ class _Sheet:
         start, end = self._port(target if source is None else source, heading), self._port(target, -heading)
         if source is None:
             start = end - rng.uniform(0.3, 2) + 1j * rng.normal(0, 0.1)
-            if rng.random() < 0.3:  # a stub on the far side
-                start, end = self._port(target, 1), self._port(target, 1) + rng.uniform(0.3, 1.2)
-            elif rng.random() < 0.6:
+            if rng.random() < 0.5:
                 self.word(start - 0.55, rng.uniform(0.3, 0.5), 1)
         elif self._wires and style == "square" and rng.random() < 0.25:
             start = complex(rng.choice(self._wires[-rng.integers(1, min(4, len(self._wires)) + 1)]))
@@ -168,11 +187,12 @@ class _Sheet:
         turned = points / side
         level = turned.imag.min() + np.ptp(turned.imag) * self._rng.uniform(0.15, 0.85)
         met = points[(turned.real - 4 * np.abs(turned.imag - level)).argmax()]
-        return complex(met + complex(*self._rng.normal(0, 0.03, 2)))
+        return complex(met + side * self._rng.laplace(0, 0.05))
 
     def _shaky(self, corners: Piece) -> Piece:
         points = _dense(corners, 32)
-        tremor = self._rng.normal(0, 0.015 * np.abs(np.diff(corners)).sum() ** 0.5, (6, 2)) @ np.array([1, 1j])
+        tremor = self._rng.normal(0, self._tremor * np.abs(np.diff(corners)).sum() ** 0.7, (6, 2)) @ np.array([1, 1j])
+        points[[0, -1]] += self._rng.normal(0, self._tremor, (2, 2)) @ np.array([1, 1j])  # hooks
         return points + np.interp(np.linspace(0, 5, 32), np.arange(6), tremor * np.array([0, 1, 1, 1, 1, 0]))
 
     def _add(self, strokes: list[Piece], delay: float = 0) -> list[int]:
