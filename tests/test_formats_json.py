@@ -45,7 +45,8 @@ def test_bad_lines_cost_no_others():
 
 def test_one_value_may_take_many_lines():
     records = [{"label": name, "drawing": STROKES} for name in "ab"]
-    assert [drawing.label for drawing in read(json.dumps(records, indent=1))] == ["a", "b"]
+    for name in ("a.json", "a.ndjson"):
+        assert [drawing.label for drawing in read(json.dumps(records, indent=1), name)] == ["a", "b"]
 
 
 def test_pairs_need_their_format_named():

@@ -26,7 +26,9 @@ def points(*arguments):
 
 
 def test_each_subpath_is_a_stroke():
-    drawn = ink('<path d="M0 0h5v5zl1-1M9 9m1 1 2 0M7 7z"/><polyline points="0,0 1,1"/><polygon points="0 0 2 0 2 2"/>')
+    drawn = ink(
+        '<path d="M0 0h5.v5zl1-1M9 9m1 1 2 0M7 7z"/><polyline points="0,0 1,1"/><polygon points="0 0 2 0 2 2"/>'
+    )
     assert drawn.to_json() == (
         "[[[0,5,5,0],[0,0,5,0]],[[0,1],[0,-1]],[[10,12],[10,10]],[[7,7],[7,7]],[[0,1],[0,1]],[[0,2,2,0],[0,0,2,0]]]"
     )

@@ -112,6 +112,7 @@ def test_inkml_splits_into_its_innermost_labelled_groups():
     ("body", "message"),
     [
         ("\n\n<trace>1 2, 3 x</trace>", "line 3: bad <trace>: 'x' is not a number"),
+        ("<trace>1 2 3 4 5 6</trace>", "need commas"),
         ("<trace>1 2, 3</trace>", "needs both x and y"),
         ('<trace contextRef="other.inkml#c">1 2</trace>', "is not in this file"),
         ('<context id="c" contextRef="#c"/>', "circle"),

@@ -136,6 +136,20 @@ def test_bad_files_and_lines_cost_nothing_else(desk):
         assert cause in desk.err
 
 
+def test_nan_beside_the_ink_is_a_missing_value(desk):
+    desk.write("a.ndjson", line(1, word=float("nan"), age=float("nan")))
+    desk.run("a.ndjson")
+    assert desk.sql("SELECT label, meta FROM sketches") == [(None, '{"age":null}')]
+
+
+def test_a_file_that_a_failed_save_left_empty_is_an_error_and_prunes_nothing(desk):
+    desk.write("a.ndjson", line(1))
+    desk.run("a.ndjson")
+    desk.write("a.ndjson", "")
+    assert (desk.run(".", "--prune"), desk.status) == ({}, 1)
+    assert "a.ndjson: the file is empty" in desk.err
+
+
 def test_a_file_of_junk_is_given_up(desk):
     desk.write("a.ndjson", "junk\n" * 100_000)
     desk.run("a.ndjson")

@@ -3,10 +3,12 @@
 import numpy as np
 
 from sketchsql.arrays import owners, ranges
+from sketchsql.limits import MAX_POINTS
 
 Cubic = tuple[complex, complex, complex, complex]
 
 TOLERANCE = 1 / 2000  # of a stroke's size: how far its points' chords may stray from the curve
+TOO_MANY_POINTS = f"it has more than the limit of {MAX_POINTS:,} points"
 ELLIPSE_PIECES = 100  # chords in a whole ellipse, which then stray by half of TOLERANCE
 
 
@@ -36,6 +38,8 @@ def flatten(cubics: np.ndarray) -> np.ndarray:
     unit = (cubics - cubics[0, 0]) / (size or 1)
     bend = np.abs(unit[:, :2] - 2 * unit[:, 1:3] + unit[:, 2:]).max(axis=1)
     pieces = np.sqrt(np.nan_to_num(bend) * 0.75 / TOLERANCE).clip(0, ELLIPSE_PIECES).astype(np.intp) + 1
+    if pieces.sum() > MAX_POINTS:
+        raise ValueError(TOO_MANY_POINTS)
     curve = owners(pieces)
     t = ranges(np.ones_like(pieces), pieces) / pieces[curve]
     a, b, c, d = cubics[curve].T

@@ -52,7 +52,7 @@ def read_one(data: bytes | str, format: str | None = None) -> Drawing:
             return Drawing(layouts.from_arrays(layouts.parse_json(data)))
     if isinstance(data, str):
         data = data.encode(errors="replace")
-    found = list(islice(read(io.BytesIO(data), format=format), 2))
+    found = list(islice(read(io.BytesIO(data), format=format), 2)) if data.strip() else []
     if not found:
         raise SketchError("the ink is empty")
     if len(found) > 1:

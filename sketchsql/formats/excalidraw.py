@@ -45,7 +45,8 @@ def read(document: Any, reading: Reading) -> list[Drawing]:
     except KeyError as error:
         raise SketchError(f"{place} is not as Excalidraw writes it: {error} is missing") from None
     except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
-        raise SketchError(f"{place} is not as Excalidraw writes it: {str(error)[:100]}") from None
+        cause = "a number or list is null, text or of another kind" if isinstance(error, TypeError) else str(error)[:99]
+        raise SketchError(f"{place} is not as Excalidraw writes it: {cause}") from None
 
 
 @np.errstate(all="ignore")  # what overflows is refused later, as ink that is not finite

@@ -94,16 +94,11 @@ class _Document:
         strokes, seen, stack = [], set(), [element]
         while stack:
             element = stack.pop()
-            self._reading.spend(_VISIT)
-            span = element.get("from"), element.get("to")
+            self._reading.spend(_VISIT + len(element))
             with blame(element):
                 target = self._target(element, "traceDataRef")
-                if target in self._traces and any(span):
-                    if target not in seen:
-                        part = slice(int(span[0] or 1) - 1, int(span[1]) if span[1] else None)
-                        strokes.append(
-                            Stroke(*(row if row is None else np.asarray(row)[part] for row in self._traces[target]))
-                        )
+                if target in self._traces and target not in seen and {"from", "to"} & set(element.attrib):
+                    strokes.append(_part(self._traces[target], element))
                 elif element not in seen:
                     seen.add(element)
                     strokes += [self._traces[element]] if element in self._traces else []
@@ -183,12 +178,17 @@ def _channels(source: Element) -> dict[str, _Channel]:
 @np.errstate(all="ignore")  # what overflows is refused later, as ink that is not finite
 def _stroke(trace: Element, channels: dict[str, _Channel]) -> Stroke:
     table = inkmltrace.values(trace.text or "")
-    rows = {
-        name: table[column] * scale
-        for name, (column, scale) in channels.items()
-        if column < len(table) and name in ("X", "Y", "T", "F")
-    }
+    if table.shape[1] == 1 and len(table) > len(channels) + 1:  # one more is common: a time that was not declared
+        raise ValueError("its points need commas between them")
+    given = {name: channels[name] for name in "XYTF" if name in channels and channels[name].column < len(table)}
+    rows = {name: table[column] * scale for name, (column, scale) in given.items()}
     if "X" not in rows or "Y" not in rows:
         raise ValueError("its points need both an X and a Y channel")
     time, pressure = (rows[name] if name in rows and not np.isnan(rows[name]).any() else None for name in "TF")
     return Stroke(rows["X"], rows["Y"], None if time is None else time + float(trace.get("timeOffset", 0)), pressure)
+
+
+def _part(stroke: Stroke, view: Element) -> Stroke:
+    """A view counts points from 1, and includes both of its ends."""
+    part = slice(int(view.get("from", 1)) - 1, int(view.get("to", np.size(stroke.x))))
+    return stroke._make(row if row is None else np.asarray(row)[part] for row in stroke)

@@ -10,6 +10,7 @@ from sketchsql.limits import MAX_POINTS
 
 _TOKEN = re.compile(r"""[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|-?#[0-9A-Fa-f]+|\S""")
 _ORDERS = {"!": 0, "'": 1, '"': 2}  # a value itself, its first difference, its second
+_MOST_CHANNELS = 32  # InkML names 15
 _SYMBOLS = {"T": 1.0, "F": 0.0, "?": math.nan}
 
 
@@ -27,7 +28,7 @@ def values(text: str) -> Floats:
 def _decode(points: list[str]) -> Floats:
     """A channel stays in the order of difference that it was last given. A value that is left out stays as it was."""
     channels: list[list[float]] = []  # each one's value, velocity, acceleration and order
-    rows = []
+    rows: list[list[float]] = []
     for point in points:
         index, order = 0, None
         for token in _TOKEN.findall(point):
@@ -37,6 +38,8 @@ def _decode(points: list[str]) -> Floats:
             if index == len(channels):
                 if rows:
                     break  # an intermittent channel, such as a button
+                if index == _MOST_CHANNELS:
+                    raise ValueError("its points need commas between them")
                 channels.append([0.0, 0.0, 0.0, 0])
             value, velocity, _, last_order = channels[index]
             order = int(last_order) if order is None else order

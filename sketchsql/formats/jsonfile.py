@@ -1,5 +1,6 @@
 """JSON files: one value, or one value a line. What a value holds is told from its shape."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
@@ -10,6 +11,7 @@ from sketchsql.formats import layouts, quickdraw
 from sketchsql.formats.drawing import Drawing, NotInkError, Reading
 from sketchsql.limits import MAX_INK_BYTES
 
+_OPENING = re.compile(r"\s*(\[\s*\{|[\[{]\s*$)")  # how one value over many lines starts, whatever its file is named
 _PIECE = 2**16  # characters read at a time
 _TOO_LONG = f"one JSON value is longer than the limit of {MAX_INK_BYTES:,} bytes"
 
@@ -17,18 +19,21 @@ _TOO_LONG = f"one JSON value is longer than the limit of {MAX_INK_BYTES:,} bytes
 def read(text: TextIO, format: str | None, by_line: bool, reading: Reading) -> Iterator[Drawing]:
     """The drawings in JSON text. Unless `by_line` says so, it has a value a line if its first line is a whole one."""
     lines = _lines(text)
-    if by_line:
-        yield from _by_line(lines, format, reading)
-    elif first := next(lines, None):
-        number, line = first
-        try:
-            value = layouts.parse_json(line)
-        except SketchError:
-            value = layouts.parse_json(_with_rest("\n" * (number - 1) + line, text))
-        if second := next(lines, None):
-            yield from _by_line(chain([first, second], lines), format, reading)
-        else:
-            yield from _drawings(value, format, reading)
+    first = next(lines, None)
+    if first is None:
+        raise NotInkError("the file is empty")
+    number, line = first
+    if by_line and not _OPENING.match(line):
+        yield from _by_line(chain([first], lines), format, reading)
+        return
+    try:
+        value = layouts.parse_json(line)
+    except SketchError:
+        value = layouts.parse_json(_with_rest("\n" * (number - 1) + line, text))
+    if second := next(lines, None):
+        yield from _by_line(chain([first, second], lines), format, reading)
+    else:
+        yield from _drawings(value, format, reading)
 
 
 def _lines(text: TextIO) -> Iterator[tuple[int, str]]:

@@ -39,7 +39,7 @@ def _name(record: dict[str, Any], key: str, other_key: str) -> str | None:
     value = record.pop(key, None)
     if isinstance(value, list | dict):
         raise SketchError(f'"{key}" must be text')
-    return None if value is None else str(value)
+    return None if value is None or value != value else str(value)  # a data frame writes NaN for a missing value
 
 
 def fields(label: str | None, author: str | None, meta: Any) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from sketchsql.formats.drawing import Drawing, Reading, Stroke
 try:
     import rmscene
     from rmscene import scene_items
+    from rmscene.scene_tree import SceneTree
     from rmscene.text import TextDocument
 except ImportError:
     raise SketchError("reMarkable pages need an extra: pip install 'sketchsql[remarkable]'") from None
@@ -40,7 +41,7 @@ def read(data: bytes, reading: Reading) -> list[Drawing]:
         blocks = list(rmscene.read_blocks(io.BytesIO(data)))
         if unread := sum(isinstance(block, rmscene.UnreadableBlock) for block in blocks):
             reading.on_fault(f"{unread} of its blocks cannot be read: it is damaged, or newer than rmscene")
-        tree = rmscene.SceneTree()
+        tree = SceneTree()
         rmscene.build_tree(tree, blocks)
         reading.skipped.update(["typed text"] if tree.root_text else [])
         return [Drawing(list(_strokes(tree.root, 0, 0, _text_lines(tree.root_text), set(), reading)))]
@@ -82,7 +83,8 @@ def _text_lines(text: Any) -> dict[Any, float]:
         return {}
     if sum(item.deleted_length + len(str(item.value)) for item in text.items.sequence_items()) > _MOST_CHARACTERS:
         raise SketchError(f"the page has more than the limit of {_MOST_CHARACTERS:,} typed characters")
-    lines, y = {}, text.pos_y + _FIRST_LINE
+    lines: dict[Any, float] = {}
+    y = text.pos_y + _FIRST_LINE
     for paragraph in TextDocument.from_scene_item(text).contents:
         lines |= dict.fromkeys([paragraph.start_id, *(key for span in paragraph.contents for key in span.i)], y)
         y += _LINE_HEIGHTS.get(paragraph.style.value.name, _LINE_HEIGHT)

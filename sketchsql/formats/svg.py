@@ -4,7 +4,7 @@ svgelements reads paths, shapes, lengths, colours and transforms. The walk throu
 its own draws masks, markers and unused symbols, and follows `<use>` without a limit.
 """
 
-import re
+from collections import ChainMap
 from functools import lru_cache
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
@@ -13,10 +13,10 @@ import numpy as np
 import svgelements
 
 from sketchsql.errors import SketchError
-from sketchsql.formats import svgpath
+from sketchsql.formats import svgpath, svgstyle
 from sketchsql.formats.drawing import Drawing, Reading, Stroke
 from sketchsql.formats.xmltree import blame
-from sketchsql.limits import MAX_DEPTH, MAX_SVG_ELEMENTS
+from sketchsql.limits import MAX_DEPTH, MAX_POINTS, MAX_STROKES, MAX_SVG_ELEMENTS
 
 _SHAPES = {
     "rect": svgelements.Rect,
@@ -24,23 +24,24 @@ _SHAPES = {
     "ellipse": svgelements.Ellipse,
     "line": svgelements.SimpleLine,
 }
+_NEEDED = {"rect": ("width", "height"), "circle": ("r",), "ellipse": ("rx", "ry")}  # or the shape is not drawn
 _DRAWN = {*_SHAPES, "path", "polyline", "polygon"}
 _CONTAINERS = {"svg", "g", "a", "switch", "use"}
 _NOT_INK = {"text": "typed text", "flowRoot": "typed text", "foreignObject": "typed text", "image": "images"}
-_INHERITED = {
-    "fill": "black",
-    "stroke": "none",
-    "color": "black",
-    "visibility": "visible",
-    "fill-opacity": "1",
-    "stroke-opacity": "1",
-    "stroke-width": "1",
-}
-_PROPERTIES = {*_INHERITED, "display", "opacity"}
-_ZERO = re.compile(r"(0+\.?0*|\.0+)(%|[a-z]{2})?")
+_WALKED = {*_DRAWN, *_CONTAINERS, *_NOT_INK}
+_LONGEST = 2000  # characters in a transform, length or viewBox; svgelements takes quadratic time over some
 _WHITE = 0xFFFFFF
 _COVERS = 0.95  # of the page's width and height: a filled rectangle this large is the paper
 _RECTANGLE = 5  # points
+
+
+class _Node(NamedTuple):
+    """What is the same for every copy of an element."""
+
+    style: svgstyle.Style
+    children: list[Element]
+    size: int  # the elements that it draws
+    height: int  # the levels of them
 
 
 class _Shape(NamedTuple):
@@ -59,19 +60,17 @@ class _Document:
     def __init__(self, root: Element, reading: Reading) -> None:
         self._root, self._reading = root, reading
         self._by_id = {element.get("id"): element for element in reversed(list(root.iter()))}
-        self._rules = _stylesheet("".join(style.text or "" for style in root.iter("style")))
-        self._styles: dict[Element, dict[str, str]] = {}
+        self._sheet = svgstyle.Stylesheet(root)
+        self._nodes: dict[Element, _Node] = {}
         self._outlines: dict[Element, list[np.ndarray]] = {}
-        self._sizes: dict[Element, int] = {}
         self._found: list[_Shape] = []
+        self._strokes = self._points = 0
         box = _viewbox(root)
-        self._width = box.width if box else _length(root.get("width", "100%"), np.inf)
-        self._height = box.height if box else _length(root.get("height", "100%"), np.inf)
+        self._width, self._height = (box.width, box.height) if box else (_side(root, "width"), _side(root, "height"))
 
     def shapes(self) -> list[_Shape]:
         """What is visible, less the paper and shapes that only paint over in its colour."""
-        self._measure(self._root, 0)
-        self._walk(self._root, _INHERITED, svgelements.Matrix())
+        self._walk(self._root, None, svgstyle.INITIAL, svgelements.Matrix())
         paper, shapes = _WHITE, []
         for shape in self._found:
             if shape.fill is not None and len(self._found) > 1 and self._covers_page(shape):
@@ -94,31 +93,28 @@ class _Document:
         if element.tag == "use":  # only a reference into this file is followed
             link = element.get("href", "").strip()
             return [self._by_id[link[1:]]] if link.startswith("#") and link[1:] in self._by_id else []
-        children = [
-            child for child in element if child.tag in _DRAWN or child.tag in _CONTAINERS or child.tag in _NOT_INK
-        ]
+        children = [child for child in element if child.tag in _WALKED]
         if element.tag == "switch":
             return [child for child in children if not child.get("requiredExtensions")][:1]
         return children if element.tag in _CONTAINERS or element.tag == "symbol" else []
 
-    def _measure(self, element: Element, depth: int) -> int:
-        """How many elements this one draws. It is known before any is copied, so a bomb costs nothing."""
-        if depth > MAX_DEPTH:
+    def _node(self, element: Element, depth: int = 0) -> _Node:
+        """Sizes are known before any copy is made, so a bomb costs nothing."""
+        if element not in self._nodes and depth <= MAX_DEPTH:
+            children = self._children(element)
+            nodes = [self._node(child, depth + 1) for child in children]
+            size, height = 1 + sum(node.size for node in nodes), 1 + max((node.height for node in nodes), default=0)
+            self._nodes[element] = _Node(self._sheet.own(element), children, size, height)
+        if depth > MAX_DEPTH or self._nodes[element].height > MAX_DEPTH:
             raise SketchError(f"<use> elements refer to themselves, or nest deeper than the limit of {MAX_DEPTH}")
-        if element not in self._sizes:
-            self._sizes[element] = 1 + sum(self._measure(child, depth + 1) for child in self._children(element))
-        if self._sizes[element] > MAX_SVG_ELEMENTS:
+        if self._nodes[element].size > MAX_SVG_ELEMENTS:
             raise SketchError(f"the SVG draws more than the limit of {MAX_SVG_ELEMENTS:,} elements")
-        return self._sizes[element]
+        return self._nodes[element]
 
-    def _walk(
-        self, element: Element, inherited: dict[str, str], matrix: Any, parent: Element | None = None, depth: int = 0
-    ) -> None:
-        if depth > MAX_DEPTH:
-            raise SketchError(f"<use> elements nest deeper than the limit of {MAX_DEPTH}")
-        own = self._style(element)
-        style = {name: own.get(name, value) for name, value in inherited.items()}
-        if own.get("display") == "none" or _ZERO.fullmatch(own.get("opacity", "1")):
+    def _walk(self, element: Element, parent: Element | None, inherited: svgstyle.Style, matrix: Any) -> None:
+        own, children, _, _ = self._node(element)
+        style = inherited | own
+        if svgstyle.hides(own):
             self._reading.skipped["invisible shapes"] += 1
         elif element.tag in _NOT_INK:
             self._reading.skipped[_NOT_INK[element.tag]] += 1
@@ -128,67 +124,48 @@ class _Document:
                     matrix = _matrix(transform) * matrix
                 if element.tag in _DRAWN:
                     self._draw(element, style, matrix)
-            children = self._children(element)
             if element.tag == "use" and not children:
                 self._reading.skipped["links to other files or missing shapes"] += 1
             for child in children:
-                self._walk(child, style, matrix, element, depth + 1)
-
-    def _style(self, element: Element) -> dict[str, str]:
-        """The element's own properties: its attributes, then the stylesheet's rules for it, then its `style`."""
-        if element not in self._styles:
-            tag, classes = element.tag, element.get("class", "").split()
-            selectors = [
-                ["*"],
-                [tag],
-                [f".{name}" for name in classes],
-                [f"{tag}.{name}" for name in classes],
-                [f"#{element.get('id')}"],
-            ]
-            style = {name: value.strip().lower() for name, value in element.items() if name in _PROPERTIES}
-            for equals in selectors if self._rules else ():
-                for _, declarations in sorted(
-                    (self._rules[name] for name in equals if name in self._rules), key=lambda rule: rule[0]
-                ):
-                    style |= declarations
-            style |= _declarations(element.get("style", ""))
-            self._styles[element] = {name: value for name, value in style.items() if value not in ("inherit", "")}
-        return self._styles[element]
+                self._walk(child, element, style, matrix)
 
     def _transform(self, element: Element, parent: Element | None) -> str:
-        transform = element.get("transform", "")
+        transform = _short(element.get("transform", ""))
         if parent is None or element.tag not in ("use", "svg", "symbol"):
             return transform
         x, y = _length(element.get("x", "0"), self._width), _length(element.get("y", "0"), self._height)
         transform += f" translate({x}, {y})"
         if element.tag != "use" and (box := _viewbox(element)):
-            sizes = element.attrib | (parent.attrib if parent.tag == "use" else {})
+            sizes = ChainMap(parent.attrib if parent.tag == "use" else {}, element.attrib)
             width = _length(sizes.get("width", "100%"), self._width if np.isfinite(self._width) else box.width)
             height = _length(sizes.get("height", "100%"), self._height if np.isfinite(self._height) else box.height)
-            aspect = element.get("preserveAspectRatio")
+            aspect = _short(element.get("preserveAspectRatio", "xMidYMid"))
             transform += " " + box.viewbox_transform(0, 0, width, height, box.x, box.y, box.width, box.height, aspect)
         return transform
 
-    def _draw(self, element: Element, style: dict[str, str], matrix: Any) -> None:
-        stroke = None if _ZERO.fullmatch(style["stroke-width"]) else _paint(style, "stroke")
-        fill = None if element.tag == "line" else _paint(style, "fill")
-        if style["visibility"] in ("hidden", "collapse") or (stroke is None and fill is None):
+    def _draw(self, element: Element, style: svgstyle.Style, matrix: Any) -> None:
+        stroke = svgstyle.paint(style, "stroke")
+        fill = None if element.tag == "line" else svgstyle.paint(style, "fill")
+        if stroke is None and fill is None:
             self._reading.skipped["invisible shapes"] += 1
-        elif stroke is None and element.tag == "rect" and element.get("width") == element.get("height") == "100%":
-            if np.isfinite(self._width * self._height):
-                self._found.append(_Shape(self._outline(element), fill))
-            else:
-                self._reading.skipped["backgrounds"] += 1
+        elif element.tag == "rect" and element.get("width") == "100%" and not np.isfinite(self._width):
+            self._reading.skipped["backgrounds"] += 1  # as wide as whatever shows it
         elif outline := self._outline(element):
-            self._reading.spend(sum(map(len, outline)))
             across, down, shift = complex(matrix.a, matrix.b), complex(matrix.c, matrix.d), complex(matrix.e, matrix.f)
             placed = [points.real * across + points.imag * down + shift for points in outline]
             self._found.append(_Shape(placed, fill if stroke is None else None))
 
     def _outline(self, element: Element) -> list[np.ndarray]:
-        if element not in self._outlines:
-            self._outlines[element] = svgpath.subpaths(self._path_data(element))
-        return self._outlines[element]
+        outline = []
+        for points in (
+            self._outlines[element] if element in self._outlines else svgpath.subpaths(self._path_data(element))
+        ):
+            outline.append(points)
+            self._strokes, self._points = self._strokes + 1, self._points + len(points)
+            if self._strokes > MAX_STROKES or self._points > MAX_POINTS:
+                raise SketchError(f"the SVG passes the limit of {MAX_STROKES:,} strokes or {MAX_POINTS:,} points")
+        self._outlines[element] = outline
+        return outline
 
     def _path_data(self, element: Element) -> str:
         if element.tag == "path":
@@ -201,13 +178,21 @@ class _Document:
         sizes = {
             name: _length(text, wholes[name]) for name, text in element.items() if name in wholes and text != "auto"
         }
-        if element.tag != "line" and not any(sizes.get(name, 0) > 0 for name in ("width", "r", "rx")):
+        if not np.isfinite(list(sizes.values())).all():
+            raise ValueError("a size is not finite, or is a percentage of a page that has no size")
+        if not all(sizes.get(name, 0) > 0 for name in _NEEDED.get(element.tag, ())):
             return ""
         return str(_SHAPES[element.tag](sizes).d(transformed=False))
 
 
+def _short(text: str) -> str:
+    if len(text) > _LONGEST:
+        raise ValueError(f"an attribute is longer than the limit of {_LONGEST:,} characters")
+    return text
+
+
 def _length(text: str, whole: float) -> float:
-    if not svgelements.REGEX_LENGTH.fullmatch(text.strip()[:100]):
+    if not svgelements.REGEX_LENGTH.match(_short(text).strip()):
         raise ValueError(f"{text!r} is not a length")
     value = svgelements.Length(text).value(ppi=96, relative_length=whole, font_size=16, font_height=8)
     if not isinstance(value, float | int):
@@ -215,46 +200,20 @@ def _length(text: str, whole: float) -> float:
     return value
 
 
+def _side(root: Element, name: str) -> float:
+    """Infinite if the page takes its size from whatever shows it."""
+    return np.inf if root.get(name, "auto") in ("auto", "") else _length(root.attrib[name], np.inf)
+
+
 def _viewbox(element: Element) -> Any:
-    box = svgelements.Viewbox(element.get("viewBox", ""))
+    box = svgelements.Viewbox(_short(element.get("viewBox", "")))
     return box if box.width and box.height else None
 
 
 @lru_cache(256)
 def _matrix(transform: str) -> Any:
     try:
-        return svgelements.Matrix(transform, ppi=96)
-    except (IndexError, TypeError, ValueError):
+        matrix = svgelements.Matrix(transform, ppi=96)
+        return svgelements.Matrix(*(float(getattr(matrix, name)) for name in "abcdef"))  # a percentage stays a Length
+    except (AttributeError, IndexError, TypeError, ValueError):
         raise ValueError(f"its transform {transform!r} cannot be read") from None
-
-
-def _paint(style: dict[str, str], name: str) -> int | None:
-    """The RGB colour of the stroke or fill; None if it cannot be seen."""
-    if _ZERO.fullmatch(style[f"{name}-opacity"]):
-        return None
-    return _colour(style["color"] if style[name] == "currentcolor" else style[name])
-
-
-@lru_cache(256)
-def _colour(text: str) -> int | None:
-    colour = svgelements.Color(text[:100])
-    return int(colour.rgb) if colour.alpha else None
-
-
-def _stylesheet(css: str) -> dict[str, tuple[int, dict[str, str]]]:
-    """Each selector's place in the sheet, and its declarations. Of `g .pen`, only `.pen` is matched."""
-    rules: dict[str, tuple[int, dict[str, str]]] = {}
-    for place, rule in enumerate(re.sub(r"(?s)/\*.*?(\*/|\Z)", "", css).split("}")):
-        selectors, _, body = rule.rpartition("{")
-        declarations = _declarations(body)
-        for words in map(str.split, selectors.split(",")):
-            if words and "{" not in selectors:
-                rules[words[-1]] = place, rules.get(words[-1], (0, {}))[1] | declarations
-    return rules
-
-
-def _declarations(text: str) -> dict[str, str]:
-    pairs = (declaration.lower().partition(":") for declaration in text.split(";"))
-    return {
-        name.strip(): value.replace("!important", "").strip() for name, _, value in pairs if name.strip() in _PROPERTIES
-    }

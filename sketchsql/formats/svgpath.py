@@ -1,6 +1,8 @@
 """SVG path data as points. svgelements reads the commands; its own `Path` is several times slower to build."""
 
 import math
+import re
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,11 +12,13 @@ import svgelements
 from sketchsql.formats import curves
 from sketchsql.limits import MAX_POINTS
 
+_BARE_POINT = re.compile(r"\.(?<=\d\.)(?!\d)")  # as in "10.", which SVG allows and the lexer does not
 _Pair = tuple[float, float]
 
 
-def subpaths(data: str) -> list[np.ndarray]:
+def subpaths(data: str) -> Iterator[np.ndarray]:
     """The complex points of each subpath that draws something. Bad data is a ValueError."""
+    data = _BARE_POINT.sub("", data)
     lexer, pen = svgelements.SVGLexicalParser(), _Pen()
     try:
         lexer.parse(pen, data)
@@ -22,10 +26,10 @@ def subpaths(data: str) -> list[np.ndarray]:
     except (ValueError, TypeError):
         complete = False
     if pen.count > MAX_POINTS:
-        raise ValueError(f"it has more than the limit of {MAX_POINTS:,} points")
+        raise ValueError(curves.TOO_MANY_POINTS)
     if not complete:
         raise ValueError(f"its data cannot be read near {data[max(lexer.pos - 10, 0) : lexer.pos + 10]!r}")
-    return [curves.flatten(np.array(cubics)) for cubics in pen.subpaths if cubics]
+    return (curves.flatten(np.array(cubics)) for cubics in pen.subpaths if cubics)
 
 
 class _Point(NamedTuple):
@@ -63,7 +67,8 @@ class _Pen:
     def move(self, end: _Pair, relative: bool) -> None:
         self._at = self._first = complex(*end)
         self._handles = {}
-        self.subpaths.append([])
+        if not self.subpaths or self.subpaths[-1]:
+            self.subpaths.append([])
 
     def closed(self, relative: bool) -> None:
         if self._at != self._first or not (self.subpaths and self.subpaths[-1]):

@@ -67,7 +67,7 @@ class _Builder(TreeBuilder):
         if len(uri) > _LONGEST_NAMESPACE:
             raise SketchError(f"line {self.line}: a namespace is longer than {_LONGEST_NAMESPACE:,} characters")
 
-    def start(self, tag: str, attributes: dict[str, str], /) -> Element:  # type: ignore[override]
+    def start(self, tag: str, attributes: dict[str, str], /) -> Element:
         if not self._depth:
             self._namespace = tag[: tag.find("}") + 1]
         self._depth += 1

@@ -15,6 +15,7 @@ from sketchsql.store.store import Store
 STREAM = "-"  # the path of whatever has no name to be known by
 _DIGEST_BYTES = 2**20  # of a file
 _MOST_TWINS = 20  # files with the same digest that are looked at, to see whether one has moved
+_STRICT = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 _PAGE = 256  # waiting drawings that are read at a time
 
 # Working tables, which SQLite spills to disk, so that memory stays flat. A row leaves `unmatched` when it is matched.
@@ -60,15 +61,19 @@ def entry(seq: int, drawing: Drawing, ink: Ink) -> Entry:
         f"{drawing.label}{drawing.author}{meta}".encode()
     except UnicodeEncodeError:
         raise SketchError("its text is not valid Unicode; save the file as UTF-8") from None
-    except (ValueError, RecursionError):
-        raise SketchError("beside its ink, it has a value that is not finite or is nested too deeply") from None
+    except RecursionError:
+        raise SketchError("the JSON is nested too deeply") from None
     named = drawing.key is not None
     key = digest(ascii(drawing.key) if named else ink.channels[:2, : ink.lengths[0]].tobytes())
     drawn = digest(ink.lengths.astype("<i8").tobytes() + ink.channels.tobytes())
     return Entry(seq, key, drawn, drawing.label, drawing.author, meta, named)
 
 
-_to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+def _to_json(value: Any) -> str:
+    try:
+        return _STRICT.encode(value)
+    except ValueError:  # NaN, which data frames write for a missing value, is not JSON
+        return _STRICT.encode(json.loads(json.dumps(value), parse_constant=lambda _: None))
 
 
 class ImportedFile:
