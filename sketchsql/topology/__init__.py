@@ -11,7 +11,7 @@ from sketchsql.topology.primitives import KINDS, Primitives
 from sketchsql.topology.relations import RELATIONS
 from sketchsql.topology.segmentation import segment
 
-VERSION = "1"  # changes whenever any result does, so that stored primitives and vectors are rebuilt
+VERSION = "2"  # changes whenever any result does, so that stored primitives and vectors are rebuilt
 
 __all__ = [
     "KINDS",

@@ -62,7 +62,7 @@ class Moments:
 
     def line_error(self) -> Floats:
         """Mean squared distance from the best line: the covariance's smaller eigenvalue, (E|w|² − |E w²|) / 2."""
-        return (self.spread - self._length) / 2
+        return np.asarray((self.spread - self._length) / 2)
 
     def line_heading(self) -> np.ndarray:
         """A unit vector along that line."""

@@ -10,8 +10,8 @@ from sketchsql.topology.pairs import components
 from sketchsql.topology.primitives import Primitives
 from sketchsql.topology.relations import RELATIONS, relate
 
-THRESHOLD = 8.0  # distance at which similarity reaches 0
-LARGEST_COMPONENT = 2000  # vertices: eigenvalues take time as the cube of this
+THRESHOLD = 5.5  # where similarity reaches 0: nine in ten pairs from one class are nearer (tools/topology.py)
+LARGEST_COMPONENT = 3000  # vertices: eigenvalues take memory as the square of this, and time as its cube
 
 
 def relation_graphs(primitives: Primitives) -> dict[str, Ints]:
@@ -28,9 +28,10 @@ def spectrum(edges: Ints, vertices: int) -> Floats:
     """
     label = components(vertices, *edges.T)
     size = np.bincount(label)[label]
-    if size.max(initial=0) > LARGEST_COMPONENT:
+    if size.sum() > LARGEST_COMPONENT**2:  # the cells of all the matrices
         raise SketchError(
-            f"one relation connects {size.max():,} primitives; the limit for a spectrum is {LARGEST_COMPONENT:,}"
+            f"the graph is too large for a spectrum: it connects as many as {size.max():,} primitives, and the limit "
+            f"is the work of one component of {LARGEST_COMPONENT:,}"
         )
     # Numbered by size and then by component, the components of one size are a stack of equal matrices.
     place = np.empty(vertices, np.intp)

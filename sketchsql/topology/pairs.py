@@ -50,7 +50,7 @@ def _sharing_a_cell(centre: np.ndarray, radius: Floats) -> Ints:
     later = key.searchsorted(key, "right") - np.arange(1, len(key) + 1)
     if later.sum() > MOST_PAIRS:
         kept = np.bincount(later)[:0:-1].cumsum()[::-1].cumsum()  # pairs left by a limit of 1, 2, ... for each
-        later = np.minimum(later, max(1, kept.searchsorted(MOST_PAIRS)))
+        later = np.minimum(later, max(1, int(kept.searchsorted(MOST_PAIRS))))
     a, b = _with_following(later)
     # Two boxes may share several cells; only the first counts, which is in the first row and column of one or other.
     first = ((row[a] == 0) | (row[b] == 0)) & ((column[a] == 0) | (column[b] == 0))

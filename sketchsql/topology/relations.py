@@ -9,11 +9,11 @@ from sketchsql.topology.primitives import ARC, ELLIPSE, LINE, Primitives, Shapes
 RELATIONS = ("adjacent", "half_cross", "cross", "parallel", "cut", "tangent", "contain", "ellipse_cross")
 ADJACENT, HALF_CROSS, CROSS, PARALLEL, CUT, TANGENT, CONTAIN, ELLIPSE_CROSS = range(8)
 
-TOUCH = 0.07  # units: a hand that means to reach a line misses it, or overshoots it, by less
-END = 0.12  # units: the same for two ends, either of which may miss
-SMALL = 0.3  # units: where a primitive is shorter than this, or an ellipse narrower, both shrink in proportion
+TOUCH = 0.08  # units: a hand that means to reach a line misses it, or overshoots it, by less
+END = 0.11  # units: the same for two ends, either of which may miss
+SMALL = 0.27  # units: where a primitive is shorter than this, or an ellipse narrower, both shrink in proportion
 GRAZE = 0.5  # touches: how near two outlines must pass, to be tangent
-PARALLEL_ANGLE = np.radians(14)
+PARALLEL_ANGLE = np.radians(15)
 PARALLEL_REACH = 4.5  # lengths of the shorter line, and at most one unit: lines further apart are not seen as a pair
 PARALLEL_OVERLAP = 0.15  # of the shorter line's length: how much of it must face the other
 

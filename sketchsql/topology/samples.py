@@ -8,7 +8,7 @@ from sketchsql.arrays import Floats, Ints, offsets, owners, ranges
 from sketchsql.ink import Batch
 
 STEP = 1 / 40  # between samples, in stroke scales: wider than a hand's tremor, narrower than a hook
-STROKES_PER_UNIT = 3  # a drawing wider than this many typical strokes is a page, and its symbols set the tolerances
+STROKES_PER_UNIT = 5  # a drawing wider than this many typical strokes is a page, and its symbols set the tolerances
 DOT = 0.03  # units: a smaller stroke has no shape to speak of, and gives no primitive
 SMALLEST_UNIT = 1e-5  # of a drawing's size: `Arc` measures no finer than a thousandth of a step of this
 MOST_STROKE_STEPS = 2048  # beyond this, or the next, steps grow longer, which bounds the work on a scribble
@@ -16,7 +16,7 @@ MOST_DRAWING_STEPS = 400_000
 
 REACH = 2  # steps to each side of a sample over which its turn, and the pen's speed, are measured
 LEAST_TURN = np.radians(18)  # a gentler peak of curvature is tremor
-FULL_CORNER = np.radians(50)  # a turn this much sharper than its surroundings is surely a corner
+FULL_CORNER = np.radians(40)  # a turn this much sharper than its surroundings is surely a corner
 SPEED_WEIGHT = (0.7, 1.5)  # least and most that a corner is scaled by, as the pen hurries through it or slows down
 LONGEST_GAP = 8  # steps between breakpoints where there is no corner, so that a line can still run into an arc
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sketchsql.arrays import Bools, Floats, Ints, offsets, ranges
+from sketchsql.arrays import Bools, Floats, Ints, offsets, owners, ranges
 from sketchsql.ink import Batch
 from sketchsql.topology.fits import Moments, powers
 from sketchsql.topology.pairs import components, near_pairs
@@ -10,15 +10,17 @@ from sketchsql.topology.primitives import ARC, ELLIPSE, LINE, STRAIGHT, Primitiv
 from sketchsql.topology.samples import Samples, resample
 from sketchsql.topology.splitting import CLOSED, Runs, split, tolerance
 
-JOIN_GAP = 0.08  # units: the widest break in one line or curve
-JOIN_ASIDE = 0.06  # units: how far to the side of a line or curve the pen may go over it again
+JOIN_GAP = 0.07  # units: the widest break in one line or curve
+JOIN_ASIDE = 0.055  # units: how far to the side of a line or curve the pen may go over it again
 JOIN_SHARE = 0.25  # of the longer piece: the most that either may be, so that small parts stay apart
-JOIN_ANGLE = np.radians(25)  # between two pieces of one line
-SMOOTH_ANGLE = np.radians(45)  # between two pieces of one curve; fitted tangents are rough
-JOIN_ERROR = 1.5  # tolerances: how far joined ink may stray from its shape, as a root mean square
+JOIN_ANGLE = np.radians(20)  # between two pieces of one line
+SMOOTH_ANGLE = np.radians(45)  # between two pieces of one curve, whose tangents are rough
+LINE_ERROR = 1.5  # tolerances: how far joined ink may stray from one line, as a root mean square; retracing is loose
+CURVE_ERROR = 0.8  # and from one arc or ellipse, which must not swallow a rounded box
 OVERSHOOT = 0.5  # radii: how far off an ellipse the pen may run as it starts or closes it
 LEAST_SWEEP = np.radians(50)  # a flatter arc is a line drawn from the wrist
 
+_NO_PAIRS = np.zeros((2, 0), np.intp)
 _ENDS_AND_MIDDLE = np.array([[-1.0], [0.0], [1.0]])
 _ALL_ALONG = np.linspace(-1, 1, 9)[:, None]
 
@@ -28,9 +30,12 @@ def segment(batch: Batch) -> Primitives:
     samples = resample(batch)
     runs = split(samples)
     shapes, _ = _fit(*_points(samples, runs, np.arange(len(runs.kind))), runs.kind)
-    links, spare = _compare(samples, runs, shapes)
-    if links.size:
-        spare[_join(samples, runs, shapes, links)] = True
+    links, flows, spare = _compare(samples, runs, shapes)
+    if (across := runs.stroke[flows[0]] != runs.stroke[flows[1]]).any():  # one stroke's ellipse is found already
+        drawing, both = samples.drawing[runs.stroke], np.concatenate([links, flows], axis=1)
+        both = both[:, np.isin(drawing[both[0]], drawing[flows[0, across]])]
+        _join(samples, runs, shapes, spare, both, only_ellipses=True)
+    _join(samples, runs, shapes, spare, links, only_ellipses=False)
     shapes, stroke = _straighten(shapes.pick(~spare)), runs.stroke[~spare]
     return Primitives(shapes, samples.drawing[stroke], samples.stroke[stroke], batch.centre, batch.size * samples.unit)
 
@@ -61,7 +66,7 @@ def _fit(points: np.ndarray, sizes: Ints, kind: Ints) -> tuple[Shapes, Floats]:
 
     # The path reaches as far as its points do, and points the way that the pen set off.
     path = Shapes(kind, middle, heading, zeros, bend, zeros)
-    along, _ = Shapes(*[column.repeat(sizes) for column in path]).locate(local)
+    along, _ = path.pick(owners(sizes)).locate(local)
     low, high = np.minimum.reduceat(along, starts), np.maximum.reduceat(along, starts)
     shift = (low + high) / 2
     way = np.where(along[starts] > shift, -1, 1)
@@ -76,22 +81,24 @@ def _fit(points: np.ndarray, sizes: Ints, kind: Ints) -> tuple[Shapes, Floats]:
     return shapes, np.sqrt(np.abs(error)) / tolerance(moments.spread)
 
 
-def _compare(samples: Samples, runs: Runs, shapes: Shapes) -> tuple[Ints, Bools]:
-    """The pairs of runs, (2, pairs), that seem to be one line or curve; and which runs only go over an ellipse."""
-    links, spare = [np.zeros((2, 0), np.intp)], np.zeros(len(runs.kind), bool)
-    size = shapes.size()
-    for a, b in near_pairs(samples.drawing[runs.stroke], shapes.middle, shapes.half + JOIN_GAP / 2):
+def _compare(samples: Samples, runs: Runs, shapes: Shapes) -> tuple[Ints, Ints, Bools]:
+    """The pairs of runs, (2, pairs), with `_same_path`; those with `_flows_on`; and the runs that an ellipse covers."""
+    links, flows, spare = [_NO_PAIRS], [_NO_PAIRS], np.zeros(len(runs.kind), bool)
+    size, drawing, is_arc = shapes.size(), samples.drawing[runs.stroke], shapes.kind == ARC
+    has_arcs = np.bincount(drawing, is_arc)[drawing] > 1
+    for a, b in near_pairs(drawing, shapes.middle, shapes.half + JOIN_GAP):
         pairs = np.where(size[a] >= size[b], (a, b), (b, a))
         if (on_ellipse := shapes.kind[pairs[0]] == ELLIPSE).any():
             ring, other = pairs[:, on_ellipse]
-            spare[other[_goes_over(shapes.pick(ring), shapes.pick(other), runs.stroke[ring] == runs.stroke[other])]] = (
-                True
-            )
+            same_stroke = runs.stroke[ring] == runs.stroke[other]
+            spare[other[_goes_over(shapes.pick(ring), shapes.pick(other), same_stroke)]] = True
             pairs = pairs[:, ~on_ellipse]
         if pairs.size:
             links.append(pairs[:, _same_path(shapes.pick(pairs[0]), shapes.pick(pairs[1]))])
-    pairs = np.concatenate(links, axis=1)
-    return pairs[:, ~spare[pairs].any(axis=0)], spare
+            pairs = pairs[:, is_arc[pairs].any(axis=0) & has_arcs[pairs[0]]]
+        if pairs.size:
+            flows.append(pairs[:, _flows_on(samples, runs, pairs)])
+    return np.concatenate(links, axis=1), np.concatenate(flows, axis=1), spare
 
 
 def _goes_over(ellipse: Shapes, other: Shapes, same_stroke: Bools) -> Bools:
@@ -123,8 +130,25 @@ def _same_path(long: Shapes, short: Shapes) -> Bools:
     return np.asarray(straight | (long.kind == ARC) & (carries_on | smooth.all(axis=0)))
 
 
-def _join(samples: Samples, runs: Runs, shapes: Shapes, links: Ints) -> Ints:
-    """Fits each linked group as one. If it fits well, that replaces its first run in `shapes`; returns the others."""
+def _flows_on(samples: Samples, runs: Runs, pairs: Ints) -> Bools:
+    """Whether the ink of two runs meets end to end without a corner.
+
+    The pieces of a thin ellipse do, though the lines and circles fitted to them meet at an angle.
+    """
+    first, last, stroke = runs.first[pairs], runs.last[pairs], runs.stroke[pairs]
+    index = np.array([(first, last), (first + 1, last - 1)])
+    tip, inner = samples.points[index] * samples.scale[stroke] + samples.origin[stroke]  # each (end, run, pairs)
+    inward = inner - tip
+    a, b = np.s_[:, None, 0], np.s_[None, :, 1]  # each end of one run, against each end of the other
+    smooth = np.abs(np.angle(-inward[a] * inward[b].conj())) < SMOOTH_ANGLE
+    return np.asarray((smooth & (np.abs(tip[a] - tip[b]) < 2 * JOIN_GAP)).any(axis=(0, 1)))
+
+
+def _join(samples: Samples, runs: Runs, shapes: Shapes, spare: Bools, links: Ints, only_ellipses: bool) -> None:
+    """Fits each linked group as one. If it fits well, that replaces its first run, and the others become spare."""
+    links = links[:, ~(spare[links] | (shapes.kind[links] == ELLIPSE)).any(axis=0)]
+    if not links.size:
+        return
     group = components(len(runs.kind), *links)
     members = (np.bincount(group)[group] > 1).nonzero()[0]
     members = members[group[members].argsort(kind="stable")]
@@ -139,15 +163,17 @@ def _join(samples: Samples, runs: Runs, shapes: Shapes, links: Ints) -> Ints:
         joined = Shapes(*[np.where(closes, new, old) for new, old in zip(ellipse, joined, strict=True)])
         error = np.where(closes, ellipse_error, error)
 
-    fits = error < JOIN_ERROR
+    fits = error < np.where(joined.kind == LINE, LINE_ERROR, CURVE_ERROR)
+    if only_ellipses:
+        fits &= joined.kind == ELLIPSE
     for column, new in zip(shapes, joined, strict=True):
         column[members[starts[fits]]] = new[fits]
-    return np.asarray(members[fits[leads.cumsum() - 1] & ~leads])
+    spare[members[fits[leads.cumsum() - 1] & ~leads]] = True
 
 
 def _share_drawn(ellipses: Shapes, points: np.ndarray, sizes: Ints) -> Floats:
     """The share of the way round each ellipse that its points cover."""
-    owner = np.arange(len(sizes)).repeat(sizes)
+    owner = owners(sizes)
     each = ellipses.pick(owner)
     local = (points - each.middle) * each.heading.conj()
     turn = np.arctan2(local.imag * each.half, local.real * each.minor) / (2 * np.pi)

@@ -1,7 +1,7 @@
 """Cuts each stroke into the cheapest sequence of lines, arcs and ellipses.
 
-A run of a stroke costs a price for its kind, plus length × (its distance from the fitted shape / tolerance)², plus,
-if the shape is a curve, a price for each corner that it smooths over. Dynamic programming finds the best cuts.
+A run of a stroke costs a price for its kind, plus length × (its distance from the fitted shape / tolerance)², plus
+a price for each corner that the shape smooths over. Dynamic programming finds the best cuts.
 Lengths are in stroke scales (see `Samples`), and prices in lines.
 """
 
@@ -19,11 +19,12 @@ TREMOR = 0.008  # stroke scales: how far any run may stray from its shape
 WOBBLE = 0.05  # and how much further, for each unit of its radius of gyration: long lines bow
 ARC_PRICE = 1.7  # under two lines, or no bend would be an arc; over one, or every line would be
 ELLIPSE_PRICE = 1.5  # under an arc, which it replaces once the ink goes round
-CORNER_PRICE = 0.8  # what tells a hexagon from a circle
+CORNER_PRICE = 1.0  # in a curve: what tells a hexagon from a circle
+KINK_PRICE = 0.5  # in a line: what tells a fine zigzag from a shaky line
 CLOSED = 0.87  # turns about its centre after which an arc is an ellipse
-SKIP_PRICE = 0.25  # for leaving a run out, plus the square of its size over one of these two:
+HOOK_PRICE = 0.25  # for leaving out a run at either end of a stroke, plus the square of its size over this:
 HOOK = 0.14  # stroke scales: the flick as the pen lands or lifts
-KNOT = 0.07  # stroke scales: a blot or a rounded corner along the way
+LONGEST_HOOK = 2  # times that: more is kept, however badly it fits
 LONGEST_RUN = 40  # breakpoints; an ellipse drawn twice over has about 35
 
 _SKIP = 3  # the kind of a run that is left out
@@ -114,19 +115,20 @@ class _Prices:
         length = count * self._step[end]
         moments = Moments(self._between(slice(4), start, end) * (1 / count))
         extras = self._between(slice(7, 8), start, end)[0]
-        area, corners = extras.real, CORNER_PRICE * (extras.imag - self._corner[start])
+        area, corners = extras.real, extras.imag - self._corner[start]
         weight = length / tolerance(moments.spread) ** 2
 
-        cost = 1 + weight * moments.line_error()
+        cost = 1 + KINK_PRICE * corners + weight * moments.line_error()
         kind = np.full(len(cost), LINE, np.int8)
 
         def offer(other: int, price: Floats) -> None:
             kind[price < cost] = other
             np.minimum(cost, price, out=cost)
 
-        offer(ARC, ARC_PRICE + corners + weight * moments.circle().error)
-        at_tip = (self.rank[start] == 0) | self.is_last[end]
-        offer(_SKIP, SKIP_PRICE + 12 * moments.spread * np.where(at_tip, HOOK**-2, KNOT**-2))
+        offer(ARC, ARC_PRICE + CORNER_PRICE * corners + weight * moments.circle().error)
+        hooks = 12 / HOOK**2 * moments.spread  # a straight run's squared length is 12 times its spread
+        can_skip = ((self.rank[start] == 0) | self.is_last[end]) & (hooks < LONGEST_HOOK**2)
+        offer(_SKIP, np.where(can_skip, HOOK_PRICE + hooks, np.inf))
 
         # Only a run that nearly encloses a fair area for its size can be an ellipse.
         head, tail = self._point[start], self._point[end]
@@ -139,6 +141,6 @@ class _Prices:
             price = np.full(len(cost), np.inf)
             # A thin ellipse is held to its width, or it would swallow a thin rectangle.
             misfit = length[loops] * fit.error / tolerance(fit.major * fit.minor) ** 2
-            price[loops] = np.where(turns > CLOSED, ELLIPSE_PRICE + corners[loops] + misfit, np.inf)
+            price[loops] = np.where(turns > CLOSED, ELLIPSE_PRICE + CORNER_PRICE * corners[loops] + misfit, np.inf)
             offer(ELLIPSE, price)
         return np.rint(cost * 4096), kind  # whole numbers, so that a tie is a tie
