@@ -16,7 +16,7 @@ LARGEST_COMPONENT = 3000  # vertices: eigenvalues take memory as the square of t
 
 def relation_graphs(primitives: Primitives) -> dict[str, Ints]:
     """G_i = (V, E_i) for each relation: its edges, (edges, 2), as sorted pairs of indices into the primitives."""
-    edges = relate(primitives)
+    edges = np.concatenate([np.zeros((3, 0), np.intp), *relate(primitives)], axis=1)
     edges = edges[:, np.lexsort(edges[::-1])]
     return {name: edges[1:, edges[0] == number].T for number, name in enumerate(RELATIONS)}
 
@@ -51,11 +51,10 @@ def spectrum(edges: Ints, vertices: int) -> Floats:
 
 def relation_counts(primitives: Primitives) -> Ints:
     """|E_i|, (drawings, 8): the edges in each relation's graph."""
-    relation, a, _ = relate(primitives)
-    width = len(RELATIONS)
-    return np.bincount(primitives.drawing[a] * width + relation, minlength=len(primitives.unit) * width).reshape(
-        -1, width
-    )
+    counts = np.zeros((len(primitives.unit), len(RELATIONS)), np.intp)
+    for relation, a, _ in relate(primitives):
+        np.add.at(counts, (primitives.drawing[a], relation), 1)
+    return counts
 
 
 def features(counts: Ints) -> Floats:

@@ -15,18 +15,21 @@ _CHUNK = 16_384  # pairs handed over at once
 
 def near_pairs(drawing: Ints, centre: np.ndarray, radius: Floats) -> Iterator[tuple[Ints, Ints]]:
     """Pairs `a < b` of discs that overlap and are in one drawing, in chunks. `drawing` is sorted."""
-    sizes = np.bincount(drawing)
-    stops = sizes.cumsum()
-    later = (stops[drawing] - np.arange(1, len(drawing) + 1)) * (sizes <= FEW)[drawing]
-    found = [_with_following(later)]
-    for large in (sizes > FEW).nonzero()[0]:
-        part = slice(stops[large] - sizes[large], stops[large])
-        found.append(_sharing_a_cell(centre[part], radius[part]) + part.start)
-    for pairs in found:
+    for pairs in _candidates(drawing, centre, radius):
         for at in range(0, pairs.shape[1], _CHUNK):
             a, b = pairs[:, at : at + _CHUNK]
             overlap = np.abs(centre[a] - centre[b]) < radius[a] + radius[b]
             yield a[overlap], b[overlap]
+
+
+def _candidates(drawing: Ints, centre: np.ndarray, radius: Floats) -> Iterator[Ints]:
+    """(2, pairs) for all the small drawings together, then for one large drawing at a time."""
+    sizes = np.bincount(drawing)
+    stops = sizes.cumsum()
+    yield _with_following((stops[drawing] - np.arange(1, len(drawing) + 1)) * (sizes <= FEW)[drawing])
+    for large in (sizes > FEW).nonzero()[0]:
+        part = slice(stops[large] - sizes[large], stops[large])
+        yield _sharing_a_cell(centre[part], radius[part]) + part.start
 
 
 def _with_following(counts: Ints) -> Ints:

@@ -1,5 +1,7 @@
 """The eight spatial relations. Lengths are in the drawing's unit."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from sketchsql.arrays import Bools, Floats, Ints
@@ -21,15 +23,14 @@ _ROUND = np.linspace(0, 2 * np.pi, 24, endpoint=False)[:, None]  # where an elli
 _ALONG = np.linspace(0, 1, 24)[:, None]  # and a line or arc
 
 
-def relate(primitives: Primitives) -> Ints:
-    """(3, edges): a relation, and the two primitives `a < b` that have it."""
+def relate(primitives: Primitives) -> Iterator[Ints]:
+    """Edges, in chunks of (3, edges): a relation, and the two primitives `a < b` that have it."""
     shapes = primitives.shapes
     kind, middle, half = shapes.kind, shapes.middle, shapes.half
     # Of two lines or arcs the second tested is the one that bends more; an ellipse, or the larger of two, is second.
     rank = np.where(kind == ELLIPSE, shapes.size() / 1e-9, np.abs(shapes.bend))
     reach = np.maximum(np.minimum(PARALLEL_REACH * half, 0.5), half + END / 2)
     ends = shapes.ends()
-    edges = [np.zeros((3, 0), np.intp)]
     for a, b in near_pairs(primitives.drawing, middle, reach):
         holds = np.zeros((len(RELATIONS), len(a)), bool)
         first, second = np.where(rank[a] <= rank[b], (a, b), (b, a))
@@ -43,8 +44,7 @@ def relate(primitives: Primitives) -> Ints:
         if len(chosen := (alike & is_path & (kind[a] == kind[b]) & ~holds.any(axis=0)).nonzero()[0]):
             holds[PARALLEL, chosen] = _side_by_side(shapes.pick(a[chosen]), shapes.pick(b[chosen]))
         relation, pair = holds.nonzero()
-        edges.append(np.array([relation, a[pair], b[pair]]))
-    return np.concatenate(edges, axis=1)
+        yield np.array([relation, a[pair], b[pair]])
 
 
 def _side_by_side(a: Shapes, b: Shapes) -> Bools:
