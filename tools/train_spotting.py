@@ -16,7 +16,7 @@ from sklearn.neural_network import MLPClassifier
 
 from sketchsql.arrays import offsets
 from sketchsql.ink import Batch, Ink
-from sketchsql.spotting import groups, judges
+from sketchsql.spotting import gate, groups, judges
 from sketchsql.spotting.layout import Layout
 from sketchsql.synthetic import collection, vocabulary
 from sketchsql.synthetic.pages import diagram, notes
@@ -30,15 +30,15 @@ def read(path):
         return [Ink(json.loads(line)["drawing"]) for line in lines]
 
 
-def pages(pools, letters, count, rng):
+def pages(pools, letters, count, rng, sizes=(2, 3, 5, 7, 9, 12), sparse=0.18):
     for _ in range(count):
         pool = pools[rng.integers(len(pools))]
-        symbols = [pool[n] for n in rng.integers(len(pool), size=rng.choice([2, 3, 5, 7, 9, 12]))]
+        symbols = [pool[n] for n in rng.integers(len(pool), size=rng.choice(sizes))]
         writing, kind = letters if rng.random() < 0.5 else (), rng.random()
         if kind < 0.08:
             page = notes(symbols, rng, writing, words=int(rng.integers(1, 12)))
         else:
-            page = diagram(symbols, rng, writing, wired=kind > 0.18)
+            page = diagram(symbols, rng, writing, wired=kind > sparse)
         yield page.shuffled(rng) if rng.random() < SHUFFLED else page
 
 
@@ -56,16 +56,26 @@ def wire_examples(layout, owner):
 
 def pair_examples(layout, owner):
     same = (owner[layout.large] == owner[layout.small]) & (owner[layout.large] >= 0)
-    return layout.pair_measures(groups.wires(layout)), same
+    return layout.pair_measures(groups.wires(layout), slice(None)), same
 
 
 def group_examples(layout, owner):
     links = groups.link(layout)
-    found = groups.propose(links)
-    starts = offsets(found.sizes)[:-1]
-    low, high = (pick.reduceat(owner[found.strokes], starts) for pick in (np.minimum, np.maximum))
-    whole = (low == high) & (low >= 0) & (np.bincount(owner + 1)[low + 1] == found.sizes)
-    return groups.group_measures(layout, links, found), whole
+    for found in groups.propose(links):
+        starts = offsets(found.sizes)[:-1]
+        low, high = (pick.reduceat(owner[found.strokes], starts) for pick in (np.minimum, np.maximum))
+        whole = (low == high) & (low >= 0) & (np.bincount(owner + 1)[low + 1] == found.sizes)
+        yield groups.group_measures(layout, links, found), whole
+
+
+def page_examples(pools, letters, rng):
+    """Single symbols, and drawings of two or three: larger ones are known by their number of strokes."""
+    for pool in pools:
+        singles = [pool[n] for n in rng.permutation(len(pool))[: 2 * PAGES]]
+        several = [page.ink for page in pages([pool], letters, PAGES // 3, rng, sizes=(2, 2, 3), sparse=0.5)]
+        for inks in (singles, several):
+            inks, truth = [ink for ink in inks if 1 < len(ink) <= groups.LARGEST], inks is several
+            yield gate.page_measures(Batch.of(inks)), np.full(len(inks), truth)
 
 
 def fit(name, examples, hidden, epochs, negatives=1.0):
@@ -93,11 +103,8 @@ def train(pools, letters):
     made = [(Layout(Batch.of([page.ink])), owners(page)) for page in pages(pools, letters, PAGES, rng)]
     fit("wire", (wire_examples(*page) for page in made), (32, 16), 12)
     fit("pair", (pair_examples(*page) for page in made), (64, 32), 8, negatives=0.5)
-    fit("group", (group_examples(*page) for page in made), (32, 16), 12, negatives=0.15)
-    save()
-
-
-def save():
+    fit("group", (block for page in made for block in group_examples(*page)), (32, 16), 12, negatives=0.15)
+    fit("page", page_examples(pools, letters, rng), (24,), 200)
     np.savez(
         judges.WEIGHTS, **{f"{name}-{n}": a for name, layers in judges.shipped().items() for n, a in enumerate(layers)}
     )

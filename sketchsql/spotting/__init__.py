@@ -1,8 +1,7 @@
 """Finding a symbol inside larger drawings: which drawings are pages, their groups of strokes, and the best of those."""
 
-from sketchsql.spotting.groups import is_page
-from sketchsql.spotting.index import CANDIDATE, Index, Place, apart, describe
+from sketchsql.spotting.gate import is_page
+from sketchsql.spotting.index import CANDIDATE, Index, describe, version
+from sketchsql.spotting.query import POOL, Place, Query, apart
 
-VERSION = "1"
-
-__all__ = ["CANDIDATE", "VERSION", "Index", "Place", "apart", "describe", "is_page"]
+__all__ = ["CANDIDATE", "POOL", "Index", "Place", "Query", "apart", "describe", "is_page", "version"]

@@ -1,5 +1,6 @@
 """The groups of a page's strokes that may be symbols: many are proposed, and the likeliest few are kept."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from sketchsql.arrays import Floats, Ints, offsets, owners, ranges
 from sketchsql.ink import Batch
 from sketchsql.spotting.judges import chance, judge
-from sketchsql.spotting.layout import Layout
+from sketchsql.spotting.layout import Layout, in_blocks
 
 LARGEST = 24  # strokes in a group
 PER_STROKE = 1.0  # groups kept for each stroke of a page, at most
@@ -17,6 +18,7 @@ _LONGEST_RUN = 10  # strokes that are proposed as a group just for being drawn i
 _LINKS = 8  # the strongest of a stroke's links, along which groups grow
 _WEAKEST = -3.0  # log-odds of a link that a group still grows along
 _NO_LINK = -12.0  # log-odds
+_SPARE = 4  # more groups, for a page of very few strokes
 
 
 class Groups(NamedTuple):
@@ -39,12 +41,14 @@ def candidates(page: Batch, per_stroke: float = PER_STROKE) -> tuple[Groups, Flo
     """The groups worth indexing in a batch of one, likeliest first, and each one's chance of being a whole symbol."""
     layout = Layout(page)
     links = link(layout)
-    groups = propose(links)
-    chances = chance(judge("group", group_measures(layout, links, groups)))
-    order = np.argsort(-chances, kind="stable")[: round(per_stroke * len(links.wire)) + 4]
-    # The whole drawing has an embedding already.
-    order = order[(chances[order] >= LEAST_CHANCE) & (groups.sizes[order] < len(links.wire))]
-    return groups.take(order), chances[order]
+    count, likely = len(links.wire), []
+    for groups in propose(links):
+        chances = chance(judge("group", group_measures(layout, links, groups)))
+        kept = ((chances >= LEAST_CHANCE) & (groups.sizes < count)).nonzero()[0]  # the whole has an embedding already
+        likely.append((*groups.take(kept), chances[kept]))
+    strokes, sizes, chances = map(np.concatenate, zip(*likely, strict=True))
+    order = np.argsort(-chances, kind="stable")[: round(per_stroke * count) + _SPARE]
+    return Groups(strokes, sizes).take(order), chances[order]
 
 
 def wires(layout: Layout) -> Floats:
@@ -57,7 +61,8 @@ def link(layout: Layout) -> Links:
     """Judge how likely each pair of neighbours is to belong to one symbol."""
     strokes = wires(layout)
     count = len(strokes)
-    odds = np.tile(judge("pair", layout.pair_measures(strokes)).clip(_NO_LINK, -_NO_LINK), 2)
+    blocks = (layout.pair_measures(strokes, some) for some in in_blocks(len(layout.large)))
+    odds = np.tile(np.concatenate([judge("pair", block) for block in blocks]).clip(_NO_LINK, -_NO_LINK), 2)
     own, other = np.append(layout.large, layout.small), np.append(layout.small, layout.large)
     order = np.lexsort((-odds, own))
     place = np.arange(len(order)) - offsets(np.bincount(own))[own[order]]
@@ -67,8 +72,8 @@ def link(layout: Layout) -> Links:
     return links
 
 
-def propose(links: Links) -> Groups:
-    """Each distinct start of a growth from any stroke, and each short run of strokes in the order drawn."""
+def propose(links: Links) -> Iterator[Groups]:
+    """Each distinct start of a growth from any stroke, and each short run of strokes in the order drawn, in blocks."""
     count = len(links.wire)
     runs = np.arange(count)[:, None] + np.arange(LARGEST)
     runs[(runs >= count) | (np.arange(LARGEST) >= _LONGEST_RUN)] = -1
@@ -77,9 +82,10 @@ def propose(links: Links) -> Groups:
     keys = np.random.default_rng(0).integers(2**58, size=count)[paths].cumsum(axis=1)
     path, last = (paths >= 0).nonzero()
     distinct = np.unique(keys[path, last], return_index=True)[1]
-    path, sizes = path[distinct], last[distinct] + 1
-    strokes, group = paths.ravel()[ranges(path * LARGEST, sizes)], owners(sizes)
-    return Groups(np.sort(group * count + strokes) % count, sizes)
+    for some in in_blocks(len(distinct)):
+        sizes = last[distinct[some]] + 1
+        strokes = paths.ravel()[ranges(path[distinct[some]] * LARGEST, sizes)]
+        yield Groups(np.sort(owners(sizes) * count + strokes) % count, sizes)
 
 
 def grow(links: Links) -> Ints:
@@ -152,7 +158,3 @@ def group_measures(layout: Layout, links: Links, groups: Groups) -> Floats:
             np.full(len(sizes), layout.orderly),
         ]
     ).T
-
-
-def is_page(batch: Batch):
-    return batch.counts > 12

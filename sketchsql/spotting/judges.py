@@ -35,5 +35,6 @@ def shipped() -> dict[str, Layers]:
     return found
 
 
+@cache
 def digest() -> str:
     return hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:12]

@@ -13,6 +13,11 @@ _SIMILAR = 7  # a stroke's neighbours by likeness of box
 _TOUCHED = 8  # samples looked at around each end of a stroke
 _DOT = 0.03  # of the median stroke's size: the size that a dot is taken to have
 _NEAR = 0.02  # of a stroke's size: gaps below this are all alike
+_BLOCK = 2048  # pairs or groups measured at once, which bounds the memory that a large page takes
+
+
+def in_blocks(count: int) -> list[slice]:
+    return [slice(start, start + _BLOCK) for start in range(0, count, _BLOCK)]
 
 
 def boxes(batch: Batch) -> tuple[Floats, Floats]:
@@ -39,7 +44,7 @@ class Layout:
         self.orderly = float((nearby[:-1] == np.arange(1, count)[:, None]).any(axis=1).mean())
         self.orderly -= min(1, _SIMILAR / (count - 1))  # that many would by chance
         self._own, self._other = np.append(self.large, self.small), np.append(self.small, self.large)
-        self._reach = self._end_gaps()
+        self._reach = np.concatenate([self._end_gaps(some) for some in in_blocks(len(self._own))])
         low, high = self.low - self.dot / 2, self.high + self.dot / 2
         self._overlap = np.minimum(high[first], high[second]) - np.maximum(low[first], low[second])
         self._span = np.maximum(high[first], high[second]) - np.minimum(low[first], low[second])
@@ -61,10 +66,10 @@ class Layout:
         pairs = np.unique((np.minimum(each, others) * count + np.maximum(each, others))[others != each])
         return pairs // count, pairs % count, similar
 
-    def _end_gaps(self) -> Floats:
-        """(2 × pairs, 2): how far each end of a stroke is from the other's ink; larger strokes first."""
-        path = self._samples[self._other][:, None, :]
-        step, towards = path[..., 1:] - path[..., :-1], self._samples[:, [0, -1]][self._own][..., None] - path[..., :-1]
+    def _end_gaps(self, some: slice) -> Floats:
+        """(n, 2): how far each end of a stroke is from the other's ink. Each pair comes twice, once each way."""
+        path, ends = self._samples[self._other[some], None], self._samples[self._own[some], :: _SAMPLES - 1, None]
+        step, towards = path[..., 1:] - path[..., :-1], ends - path[..., :-1]
         along = ((towards * step.conj()).real / (step.real**2 + step.imag**2 + 1e-30)).clip(0, 1)
         return np.asarray(np.abs(towards - along * step).min(axis=2))
 
@@ -104,27 +109,28 @@ class Layout:
             ]
         ).T
 
-    def pair_measures(self, strokes: Floats) -> Floats:
-        """(pairs, measures), which end with the `strokes` measures, (strokes, any), of the larger and the smaller."""
-        large, small, count = self.large, self.small, len(self.large)
+    def pair_measures(self, strokes: Floats, some: slice) -> Floats:
+        """(n, measures) of some pairs. They end with the larger's and the smaller's row of `strokes`, (strokes, any)."""
+        large, small, overlap, span = self.large[some], self.small[some], self._overlap[some], self._span[some]
+        count = len(large)
         big, little = self.size[large], self.size[small]
         between = np.abs(self._samples[large][:, :, None] - self._samples[small][:, None, :])
         tips = np.sort(between[:, [0, 0, -1, -1], [0, -1, 0, -1]], axis=1)
-        reach = np.sort(self._reach, axis=1)
-        inside = (self._overlap / self._sides[small]).clip(-3)
+        reach = np.sort(self._reach.reshape(2, -1, 2)[:, some], axis=2)
+        inside = (overlap / self._sides[small]).clip(-3)
         later = np.abs(large - small)
         measures = [
             np.log(little / big),
-            np.log(self._span.max(axis=1) / big),
-            self._span.min(axis=1) / self._span.max(axis=1),
+            np.log(span.max(axis=1) / big),
+            span.min(axis=1) / span.max(axis=1),
             inside.min(axis=1),
             inside.max(axis=1),
-            (self._overlap.min(axis=1) / big).clip(-3),
-            (self._overlap.max(axis=1) / big).clip(-3),
+            (overlap.min(axis=1) / big).clip(-3),
+            (overlap.max(axis=1) / big).clip(-3),
             _gap(between.min(axis=(1, 2)), big),
             _gap(between.min(axis=1).mean(axis=1), big),
             _gap(between.min(axis=2).mean(axis=1), big),
-            *_gap(np.vstack([tips.T[:2], reach[:count].T, reach[count:].T]), big),
+            *_gap(np.vstack([tips.T[:2], reach[0].T, reach[1].T]), big),
             later == 1,
             np.log(np.minimum(later, 16)),
             np.full(count, self.orderly),

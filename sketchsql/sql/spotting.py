@@ -3,8 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from sketchsql.index.targets import Point
-from sketchsql.methods import SHAPE
+from sketchsql.spotting import Query
 from sketchsql.sql import arguments
 from sketchsql.sql.kinds import Function, Table
 from sketchsql.store.spot import spot
@@ -14,7 +13,7 @@ _HIT = "id INTEGER, rank INTEGER, similarity REAL, strokes TEXT, x0 REAL, y0 REA
 
 
 def _spot(store: Store, ink: object, k: object, within: object) -> Iterator[tuple[object, ...]]:
-    hits = spot(store, Point(arguments.vector(ink, SHAPE)), arguments.count(k), arguments.ids(within))
+    hits = spot(store, Query.of(arguments.batch(ink)), arguments.count(k), arguments.ids(within))
     return (
         (hit.id, hit.rank, hit.similarity, json.dumps(hit.strokes, separators=(",", ":")), *hit.box) for hit in hits
     )

@@ -1,6 +1,7 @@
 """The places most like a symbol: groups of strokes inside pages, and whole drawings."""
 
 import heapq
+import math
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -12,8 +13,8 @@ from sketchsql.index.targets import Point
 from sketchsql.ink import Ink
 from sketchsql.methods import SHAPE, similarity
 from sketchsql.results import Hit
-from sketchsql.spotting import Place, apart
-from sketchsql.store import inks, shape_search
+from sketchsql.spotting import POOL, Place, Query, apart
+from sketchsql.store import inks, shape_search, vectors
 from sketchsql.store.pages import Pages
 from sketchsql.store.store import Store
 
@@ -21,26 +22,27 @@ _FIRST_PAGE = 10  # hits of a stream that are found before the first is given
 _GROWTH = 4
 
 
-def spot(store: Store, target: Point, k: int | None, within: Ints | None) -> Iterator[Hit]:
+def spot(store: Store, query: Query, k: int | None, within: Ints | None) -> Iterator[Hit]:
     """Best first, and no two with a stroke in common. With no k, ever more are looked for as rows are read."""
     given: list[Place] = []
     size = _FIRST_PAGE if k is None else k
     while size:
         with store.snapshot():
-            places = list(islice(apart(chain(given, _ranked(store, target, size, within))), len(given), size))
+            places = list(islice(apart(chain(given, _ranked(store, query, size, within))), len(given), size))
             hits = _hits(store, places, len(given) + 1)
         yield from hits
         given += places
         size = size * _GROWTH if k is None and len(given) == size else 0
 
 
-def _ranked(store: Store, target: Point, k: int, within: Ints | None) -> Iterator[Place]:
+def _ranked(store: Store, query: Query, k: int, within: Ints | None) -> Iterator[Place]:
     """All groups and the k best whole drawings. That is enough: a drawing gives way only to a better hit inside it."""
     pages = store.part(Pages)
     pages.refresh()
-    ids, distances = shape_search.nearest(store, target, k, within, exact=False)
-    whole = (Place(distance, sketch, ()) for sketch, distance in zip(ids.tolist(), distances.tolist(), strict=True))
-    return heapq.merge(whole, pages.index.ranked(target, within))
+    k = max(k, POOL)  # the pool, and so the first hits, must be the same for any k
+    ids = [shape_search.nearest(store, Point(point), k, within, exact=False).ids for point in query.points]
+    wholes = query.wholes(vectors.vectors(store, SHAPE, np.unique(np.concatenate(ids))))
+    return query.expanded(heapq.merge(wholes, pages.index.ranked(query, within)))
 
 
 def _hits(store: Store, places: list[Place], first: int) -> list[Hit]:
@@ -50,13 +52,13 @@ def _hits(store: Store, places: list[Place], first: int) -> list[Hit]:
         for sketch, ink in zip(rows.ids, rows.inks, strict=True)
     }
     hits = []
-    for rank, (distance, sketch, some) in enumerate(places, first):
+    for rank, (cost, sketch, some, *_) in enumerate(places, first):
         if sketch not in boxes or max(some, default=0) >= len(boxes[sketch]):
             raise DamageError(f"the index names strokes that sketch {sketch} does not have")
         strokes = list(some or range(len(boxes[sketch])))
         chosen = boxes[sketch][strokes]
         box = (*chosen[:, :2].min(axis=0).tolist(), *chosen[:, 2:].max(axis=0).tolist())
-        hits.append(Hit(sketch, rank, similarity(distance, SHAPE.threshold), strokes, box))
+        hits.append(Hit(sketch, rank, similarity(math.sqrt(cost), SHAPE.threshold), strokes, box))
     return hits
 
 

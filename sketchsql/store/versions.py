@@ -7,4 +7,4 @@ from sketchsql import shape, spotting, topology
 
 @cache
 def stamp() -> str:
-    return f"shape {shape.version()}, topology {topology.VERSION}, spotting {spotting.VERSION}"
+    return f"shape {shape.version()}, topology {topology.VERSION}, spotting {spotting.version()}"

@@ -1,0 +1,43 @@
+"""Which drawings are pages. Every inserted drawing is tested, so only its strokes' boxes are looked at."""
+
+import numpy as np
+
+from sketchsql.arrays import Bools, Floats, offsets, owners
+from sketchsql.ink import Batch
+from sketchsql.spotting.groups import LARGEST
+from sketchsql.spotting.judges import judge
+from sketchsql.spotting.layout import boxes
+
+_CUTS = np.linspace(-0.25, 0.25, 7)[:, None]  # of a drawing's length, from its middle: where it might part in two
+
+
+def is_page(batch: Batch) -> Bools:
+    """(drawings,): whether each seems to hold more than one symbol."""
+    return (batch.counts > LARGEST) | ((batch.counts > 1) & (judge("page", page_measures(batch)) > 0))
+
+
+def page_measures(batch: Batch) -> Floats:
+    """(drawings, measures). Several symbols make a long drawing with small strokes, and a gap or a thin waist."""
+    low, high = boxes(batch)
+    starts, drawing = offsets(batch.counts)[:-1], owners(batch.counts)
+    whole = 2 * np.maximum.reduceat(high, starts)  # a drawing is centred on 0
+    upright = (whole[:, 1] > whole[:, 0])[drawing, None]
+    (begin, top), (end, bottom) = (np.where(upright, corner[:, ::-1], corner).T for corner in (low, high))
+    along, across = end - begin, bottom - top
+    order = (begin + 2 * drawing).argsort()  # drawings are 1 long, so this lays them in a row
+    gaps = np.append(0, (begin + 2 * drawing)[order[1:]] - np.maximum.accumulate((end + 2 * drawing)[order[:-1]]))
+    gaps[starts] = -1
+    waists = np.add.reduceat(((begin < _CUTS) & (end > _CUTS)) * across, starts, axis=1)
+    bulky = np.minimum(along, across) > 0.4 * np.maximum(along, across)
+    sums = np.add.reduceat([along, across, along * across, np.abs(begin + end) * across, bulky], starts, axis=1)
+    return np.vstack(
+        [
+            np.log(batch.counts),
+            whole.min(axis=1),
+            np.maximum.reduceat([along, across, along * across, gaps], starts, axis=1),
+            np.log(np.array([*sums[:3], waists.min(axis=0), waists.max(axis=0)]) + 0.01),
+            sums[0] / batch.counts,
+            sums[3] / (sums[1] + 0.01),
+            np.log1p(sums[4]),
+        ]
+    ).T
