@@ -107,6 +107,12 @@ def test_another_file_is_overwritten_only_by_force_and_only_whole(db):
     assert Path("o.svg").read_text().startswith("<svg")
 
 
+@pytest.mark.parametrize("words", [["o.csv"], ["o.inkml", "--vectors"], ["folder/"], ["missing/o.ndjson"]], ids=str)
+def test_an_output_that_cannot_be_made_leaves_nothing(db, words):
+    assert main(["export", "a.db", *words]) == 1
+    assert os.listdir() == ["a.db"]
+
+
 def test_junk_from_another_tool_costs_no_other_row(db, capsys):
     with closing(apsw.Connection("a.db")) as plain:
         plain.execute("UPDATE sketches SET ink = 'junk' WHERE id = 1; UPDATE sketches SET label = x'ff', meta = '{'")

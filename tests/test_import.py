@@ -282,11 +282,9 @@ def test_a_file_name_need_not_be_unicode(desk):
 def test_an_interrupted_import_resumes(desk, monkeypatch):
     monkeypatch.setattr(importing, "_COMMIT_POINTS", 300)
     desk.write("a.ndjson", "".join(map(line, range(9))))
-    seen = []
 
-    def interrupt(count):
-        seen.append(count)
-        if len(seen) == 6:
+    def interrupt(drawings, fraction):
+        if drawings == 6:
             raise KeyboardInterrupt
 
     db = sketchsql.connect("a.db")

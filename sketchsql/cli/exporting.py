@@ -29,5 +29,5 @@ def run(args: argparse.Namespace) -> int:
         print(printable(f"sketchsql: sketch {sketch} was left out: {message}"), file=sys.stderr)
     if args.out != "-":
         sketches = "sketch" if summary.written == 1 else "sketches"
-        print(printable(f"Wrote {summary.written:,} {sketches} to {args.out}."))
+        print(printable(f"Wrote {summary.written:,} {sketches} to {args.out}."), file=sys.stderr)
     return 1 if summary.errors else 0

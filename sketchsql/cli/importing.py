@@ -15,6 +15,8 @@ from sketchsql.errors import SketchError
 from sketchsql.formats import FORMATS
 from sketchsql.store.importing import ImportOptions, ImportSummary, import_files
 
+_COUNT = "{n:,} sketches"
+_BAR = _COUNT + " {percentage:3.0f}%|{bar}| {remaining} left"
 _OUTCOMES = {
     "updated": "updated",
     "unchanged": "unchanged",
@@ -42,8 +44,13 @@ def run(args: argparse.Namespace) -> int:
     options = ImportOptions(**{option.name: getattr(args, option.name) for option in fields(ImportOptions)})
     if not any(path == "-" or os.path.exists(path) for path in args.paths):  # so that a slip makes no database
         raise SketchError(f"{', '.join(args.paths)}: no such file or folder")
-    with closing(connect(args.db)) as db, tqdm(unit=" sketches", leave=False, delay=0.5, disable=None) as bar:
-        summary = import_files(db.store, args.paths, options, bar.update)
+    with closing(connect(args.db)) as db, tqdm(leave=False, delay=0.5, disable=None) as bar:
+
+        def progress(drawings: int, fraction: float | None) -> None:
+            bar.total, bar.bar_format = (drawings / fraction, _BAR) if fraction else (None, _COUNT)
+            bar.update()
+
+        summary = import_files(db.store, args.paths, options, progress)
     for file, message in summary.errors:
         print(printable(f"sketchsql: {file}: {message}"), file=sys.stderr)
     if args.json:

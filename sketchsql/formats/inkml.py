@@ -191,4 +191,5 @@ def _stroke(trace: Element, channels: dict[str, _Channel]) -> Stroke:
 def _part(stroke: Stroke, view: Element) -> Stroke:
     """A view counts points from 1, and includes both of its ends."""
     part = slice(int(view.get("from", 1)) - 1, int(view.get("to", np.size(stroke.x))))
-    return stroke._make(row if row is None else np.asarray(row)[part] for row in stroke)
+    rows: list[Any] = [row if row is None else np.asarray(row)[part] for row in stroke]
+    return Stroke(*rows)

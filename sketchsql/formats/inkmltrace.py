@@ -11,12 +11,14 @@ from sketchsql.limits import MAX_POINTS
 _TOKEN = re.compile(r"""[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|-?#[0-9A-Fa-f]+|\S""")
 _ORDERS = {"!": 0, "'": 1, '"': 2}  # a value itself, its first difference, its second
 _MOST_CHANNELS = 32  # InkML names 15
+_LONGEST_POINT = 2000  # characters that are looked at
+_SPACES = 6  # in a point, on average, in the longest trace that is read
 _SYMBOLS = {"T": 1.0, "F": 0.0, "?": math.nan}
 
 
 def values(text: str) -> Floats:
     """(channels, points). Bad text is a ValueError."""
-    if text.count(",") > MAX_POINTS:
+    if text.count(",") > MAX_POINTS or sum(map(text.count, " \t\n")) > _SPACES * MAX_POINTS:
         raise ValueError(f"it has more than the limit of {MAX_POINTS:,} points")
     points = [point for point in text.split(",") if point and not point.isspace()]
     try:
@@ -31,7 +33,7 @@ def _decode(points: list[str]) -> Floats:
     rows: list[list[float]] = []
     for point in points:
         index, order = 0, None
-        for token in _TOKEN.findall(point):
+        for token in _TOKEN.findall(point.strip(), 0, _LONGEST_POINT):
             if token in _ORDERS:
                 order = _ORDERS[token]
                 continue

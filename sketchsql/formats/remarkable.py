@@ -41,7 +41,7 @@ def read(data: bytes, reading: Reading) -> list[Drawing]:
         blocks = list(rmscene.read_blocks(io.BytesIO(data)))
         if unread := sum(isinstance(block, rmscene.UnreadableBlock) for block in blocks):
             reading.on_fault(f"{unread} of its blocks cannot be read: it is damaged, or newer than rmscene")
-        tree = SceneTree()
+        tree = SceneTree()  # type: ignore[no-untyped-call]
         rmscene.build_tree(tree, blocks)
         reading.skipped.update(["typed text"] if tree.root_text else [])
         return [Drawing(list(_strokes(tree.root, 0, 0, _text_lines(tree.root_text), set(), reading)))]

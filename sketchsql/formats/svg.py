@@ -66,7 +66,8 @@ class _Document:
         self._found: list[_Shape] = []
         self._strokes = self._points = 0
         box = _viewbox(root)
-        self._width, self._height = (box.width, box.height) if box else (_side(root, "width"), _side(root, "height"))
+        self._width: float = box.width if box else _side(root, "width")
+        self._height: float = box.height if box else _side(root, "height")
 
     def shapes(self) -> list[_Shape]:
         """What is visible, less the paper and shapes that only paint over in its colour."""

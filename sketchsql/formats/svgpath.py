@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,11 +14,18 @@ from sketchsql.formats import curves
 from sketchsql.limits import MAX_POINTS
 
 _BARE_POINT = re.compile(r"\.(?<=\d\.)(?!\d)")  # as in "10.", which SVG allows and the lexer does not
+_POLYLINE = re.compile(r"\s*M[-+.,\deL\s]*")
+_SEPARATORS = str.maketrans("ML,", "   ")
 _Pair = tuple[float, float]
 
 
 def subpaths(data: str) -> Iterator[np.ndarray]:
     """The complex points of each subpath that draws something. Bad data is a ValueError."""
+    if _POLYLINE.fullmatch(data):  # how handwriting is usually exported, and ten times faster without the lexer
+        with suppress(ValueError):
+            points = np.array(data.translate(_SEPARATORS).split(maxsplit=2 * MAX_POINTS), float).view(complex)
+            if len(points) > 1 and np.isfinite(points).all():
+                return iter([points])
     data = _BARE_POINT.sub("", data)
     lexer, pen = svgelements.SVGLexicalParser(), _Pen()
     try:

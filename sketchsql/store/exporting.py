@@ -23,7 +23,7 @@ from sketchsql.store.importing import is_database
 from sketchsql.store.store import Store
 
 FORMATS = ("ndjson", "inkml", "svg")
-_SUFFIXES = {".ndjson": "ndjson", ".jsonl": "ndjson", ".inkml": "inkml", ".svg": "svg"}
+_SUFFIXES = {".ndjson": "ndjson", ".jsonl": "ndjson", ".json": "ndjson", ".inkml": "inkml", ".svg": "svg"}
 _NAME_LENGTH = 40  # characters of a label in a file's name; at four bytes each they fit any file system
 _BATCH = 64  # sketches whose vectors are fetched together
 
@@ -56,11 +56,11 @@ def export(
     overwrite: bool = False,
 ) -> ExportSummary:
     """Write the sketches that meet an SQL condition to a file, a folder with a file for each, or '-'."""
-    path, summary = Path(out), ExportSummary()
-    implied = _SUFFIXES.get(Path(out.lower().removesuffix(".gz")).suffix)
-    format = format or implied or "ndjson"
+    path, summary = _apart(store, Path(out)), ExportSummary()
+    suffix = Path(out.lower().removesuffix(".gz")).suffix
+    format = format or _SUFFIXES.get(suffix, suffix or "ndjson")
     if format not in FORMATS:
-        raise SketchError(f"unknown format {format!r}: use {', '.join(FORMATS)}")
+        raise SketchError(f"cannot export as {format}: the formats are {', '.join(FORMATS)}")
     if with_vectors and format != "ndjson":
         raise SketchError("only ndjson has a place for vectors")
     folder = out != "-" and (path.is_dir() or out.endswith(("/", os.sep)) or not (format == "ndjson" or path.suffix))
@@ -71,14 +71,14 @@ def export(
         if folder:
             path.mkdir(parents=True, exist_ok=True)
             for row in rows:
-                _write(store, path / f"{_file_name(row)}.{format}", _text(iter([row]), format), overwrite)
+                _write(_apart(store, path / f"{_file_name(row)}.{format}"), _text(iter([row]), format), overwrite)
             return summary
         text = _ndjson(store, rows, with_vectors) if format == "ndjson" else _text(rows, format)
         if out == "-":
             sys.stdout.buffer.writelines(map(str.encode, text))
             sys.stdout.buffer.flush()
         else:
-            _write(store, path, text, overwrite)
+            _write(path.resolve() if path.is_file() else path, text, overwrite)  # a link stays one
     return summary
 
 
@@ -137,10 +137,14 @@ def _file_name(row: _Row) -> str:
     return f"{row.id}-{words}" if words else str(row.id)
 
 
-def _write(store: Store, path: Path, text: Iterable[str], overwrite: bool) -> None:
-    """The file appears whole or not at all."""
+def _apart(store: Store, path: Path) -> Path:
     if is_database(store, path):
         raise SketchError(f"{path} is the database: export to another file")
+    return path
+
+
+def _write(path: Path, text: Iterable[str], overwrite: bool) -> None:
+    """The file appears whole or not at all."""
     if path.exists() and not path.is_file():  # a pipe or a device
         with path.open("wb") as stream:
             stream.writelines(map(str.encode, text))

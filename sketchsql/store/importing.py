@@ -5,7 +5,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -18,12 +18,20 @@ from sketchsql.ink import Ink
 from sketchsql.store.imported import STREAM, Entry, ImportedFile, entry, printable
 from sketchsql.store.store import Store
 
+Progress = Callable[[int, float | None], object]  # drawings read so far, and what fraction of all bytes, if known
+
 _DRAWINGS = {".ndjson", ".jsonl", ".inkml", ".svg", ".svgz", ".excalidraw", ".excalidrawlib", ".xopp", ".xoj", ".rm"}
 _PERHAPS = {".json", ".xml", ".one", ".pdf", ".png", ".jpg", ".jpeg"}  # opened, if only to say why they hold no ink
 _COMMIT_POINTS = 1_000_000  # work between commits: an interruption loses a second or two, and memory stays flat
 _SKETCH_POINTS = 150  # what a sketch costs beside its points
 _FAULTS_SHOWN = 10  # for each file
 _FAULTS_BORNE = 1000  # after which a file that is more bad than good is given up
+
+
+class _Source(NamedTuple):
+    name: str
+    size: int | None  # in bytes; None for a stream, which has no identity either
+    optional: bool  # found in a folder, and of a kind that need not be a drawing
 
 
 class Fault(NamedTuple):
@@ -67,35 +75,36 @@ def import_files(
     store: Store,
     paths: Iterable[str | os.PathLike[str]],
     options: ImportOptions | None = None,
-    progress: Callable[[int], object] = lambda drawings: None,
+    progress: Progress = lambda drawings, fraction: None,
 ) -> ImportSummary:
     """Store the drawings in files, in folders and on standard input ('-'). A bad file is listed, not raised.
 
-    Outside a transaction, it commits as it goes. `progress` is told of drawings as they are read.
+    Outside a transaction, it commits as it goes.
     """
     job = _Import(store, options or ImportOptions(), progress)
-    with job.writing():
-        for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
-            if path != STREAM and os.path.isdir(path):
-                job.folder(Path(path))
-            else:
-                job.file(os.fspath(path))
+    job.run([os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)])
     return job.summary
 
 
 class _Import:
-    def __init__(self, store: Store, options: ImportOptions, progress: Callable[[int], object]) -> None:
+    def __init__(self, store: Store, options: ImportOptions, progress: Progress) -> None:
         self._store, self._options, self._progress = store, options, progress
         self.summary = ImportSummary()
         self._commits = not store.db.in_transaction
         self._uncommitted = 0
         self._faults = self._good = 0  # in the current file
+        self._drawings_read = self._bytes_read = self._bytes_in_all = 0
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
+    def run(self, paths: list[str]) -> None:
+        sources: list[_Source] = []
+        for path in paths:
+            sources += self._folder(path) if path != STREAM and os.path.isdir(path) else [_source(path, False)]
+        self._bytes_in_all = sum(source.size or 0 for source in sources)
         try:
             with nullcontext() if self._commits else self._store.db:
-                yield
+                for source in sources:
+                    self._file(source)
+                    self._bytes_read += source.size or 0
             self._commit()
         finally:
             if self._commits and self._store.db.in_transaction:
@@ -113,41 +122,41 @@ class _Import:
     def _fail(self, name: object, error: object) -> None:
         self.summary.errors.append(Fault(printable(name), printable(getattr(error, "strerror", None) or error)))
 
-    def folder(self, top: Path) -> None:
+    def _folder(self, top: str) -> Iterator[_Source]:
         """Hidden files, such as editors' autosaves, are passed over, and links to folders are not followed."""
         for folder, folders, names in os.walk(top, onerror=lambda error: self._fail(error.filename, error)):
             folders[:] = _in_order(folders)
             for path in (Path(folder, name) for name in _in_order(names)):
                 suffix = _unpacked_name(path).suffix.lower()
                 if suffix in _DRAWINGS | _PERHAPS and (path.is_file() or not path.exists()):
-                    self.file(str(path), optional=suffix in _PERHAPS)
+                    yield _source(str(path), optional=suffix in _PERHAPS)
                 elif not is_database(self._store, path):
                     self.summary.skipped["files of other kinds"] += 1
 
-    def file(self, name: str, optional: bool = False) -> None:
+    def _file(self, source: _Source) -> None:
+        name = source.name
         self._faults = self._good = 0
         try:
             if is_database(self._store, Path(name)):  # closing it would release SQLite's locks on it
                 raise SketchError("this is the database, not a drawing")
             with nullcontext(sys.stdin.buffer) if name == STREAM else open(name, "rb") as stream:
-                self._store_all(stream, name)
+                self._store_all(stream, name, named=source.size is not None)
         except NotInkError as error:
-            if optional:
+            if source.optional:
                 self.summary.skipped[f"files ({error})"] += 1
             else:
                 self._fail(name, error)
         except (SketchError, OSError) as error:
             self._fail(name, error)
 
-    def _store_all(self, stream: BinaryIO, name: str) -> None:
+    def _store_all(self, stream: BinaryIO, name: str, named: bool) -> None:
         options = self._options
-        drawings = self._drawings(stream, name)
+        drawings = self._drawings(stream, name, named)
         first = next(drawings, None)
         if first is None and self._faults:
             return
         self.summary.files += 1
         kind = "" if first is None else first.place.partition(" ")[0]
-        named = name != STREAM and not name.startswith("/dev/") and os.path.isfile(name)
         self._begin()
         file = ImportedFile(self._store, Path(name).resolve() if named else None, options.split and kind == "group")
         for batch, work in self._batches(chain([first] if first else [], drawings), name):
@@ -171,7 +180,7 @@ class _Import:
         if self._faults <= _FAULTS_SHOWN:
             self._fail(name, message)
 
-    def _drawings(self, stream: BinaryIO, name: str) -> Iterator[Drawing]:
+    def _drawings(self, stream: BinaryIO, name: str, named: bool) -> Iterator[Drawing]:
         """What can be read. A fault after the first drawing ends the file, and costs nothing that came before."""
 
         def on_fault(message: str) -> None:
@@ -181,7 +190,7 @@ class _Import:
 
         options = self._options
         label = options.label
-        if label is None and options.label_from and name != STREAM:
+        if label is None and options.label_from and named:
             path = Path(os.path.abspath(name))
             label = printable(_unpacked_name(path).stem if options.label_from == "file" else path.parent.name)
         reading = Reading(options.split, on_fault, self.summary.skipped)
@@ -189,6 +198,9 @@ class _Import:
             for drawing in islice(formats.read(stream, name, options.format, reading), options.limit):
                 drawing.label = drawing.label if label is None else label
                 drawing.author = drawing.author if options.author is None else options.author
+                self._drawings_read += 1
+                fraction = (self._bytes_read + stream.tell()) / max(self._bytes_in_all, 1) if named else None
+                self._progress(self._drawings_read, fraction)
                 yield drawing
         except (SketchError, OSError) as error:
             if not (self._good or self._faults):
@@ -207,7 +219,6 @@ class _Import:
                 self._fault(name, f"{drawing.place}: {error}" if drawing.place else str(error))
                 continue
             self._good += 1
-            self._progress(1)
             work += ink.channels.shape[1] + _SKETCH_POINTS
             if work >= _COMMIT_POINTS:
                 yield batch, work
@@ -220,6 +231,11 @@ def is_database(store: Store, path: Path) -> bool:
     own = store.db.filename
     names = [own + suffix for suffix in ("", "-journal", "-wal", "-shm")] if own else []
     return os.path.realpath(path) in names or (bool(own) and path.exists() and path.samefile(own))
+
+
+def _source(name: str, optional: bool) -> _Source:
+    named = name != STREAM and not name.startswith(("/dev/stdin", "/dev/fd/")) and os.path.isfile(name)
+    return _Source(name, os.path.getsize(name) if named else None, optional)
 
 
 def _unpacked_name(path: Path) -> Path:
