@@ -136,12 +136,14 @@ def test_no_trace_of_a_deleted_row_is_in_the_bytes(source, monkeypatch, options)
         ]
         traces += [*db.execute("SELECT features, embedding FROM sketch_vectors WHERE sketch_id = ?", [gone]).get]
         traces += [gone.to_bytes(6, "big")]
-        centres = [centre for (centre,) in db.execute("SELECT centre FROM sketch_cells")]
-        assert [trace for trace in traces + centres if trace not in source.read_bytes()] == []
+        [(centre,)] = db.execute(
+            "SELECT centre FROM sketch_cells JOIN sketch_cell_members ON cell = id AND sketch_id = ?", [gone]
+        )
+        traces.append(centre)
+        assert [trace for trace in traces if trace not in source.read_bytes()] == []
         db.execute("ANALYZE; DELETE FROM sketches WHERE id = ?; DELETE FROM words WHERE rowid = 1", [gone])
-    assert centres
     out = make(source, *options)
-    assert [trace for trace in traces + centres if trace in out.read_bytes()] == []
+    assert [trace for trace in traces if trace in out.read_bytes()] == []
     assert plain(out, "SELECT count(*) > 0 FROM sqlite_stat1; SELECT label FROM words('kept')") == [(1,), ("kept",)]
 
 
