@@ -18,7 +18,7 @@ from sketchsql.arrays import offsets
 from sketchsql.ink import Batch, Ink
 from sketchsql.spotting import gate, groups, judges
 from sketchsql.spotting.layout import Layout
-from sketchsql.synthetic import collection, vocabulary
+from sketchsql.synthetic import clean, collection, vocabulary
 from sketchsql.synthetic.pages import diagram, notes
 
 PAGES = 2400
@@ -116,7 +116,8 @@ def main():
     parser.add_argument("letters", type=Path)
     args = parser.parse_args()
     letters, doodles = read(args.letters), read(args.doodles)
-    synthetic = [sample.ink for sample in collection(vocabulary(110), writers=20, each=1)]
+    symbols = vocabulary(110)
+    synthetic = [sample.ink for sample in collection(symbols, writers=20, each=1)] + 3 * [*map(clean, symbols.values())]
     train([synthetic, doodles, [ink for ink in doodles if len(ink) <= 4], letters], letters)
 
 

@@ -52,7 +52,7 @@ def candidates(page: Batch, per_stroke: float = PER_STROKE) -> tuple[Groups, Flo
 
 
 def wires(layout: Layout) -> Floats:
-    """(strokes, measures + 1): each stroke's measures, and last the log-odds that it is a wire or a frame."""
+    """(strokes, measures + 1): each stroke's measures, and last the log-odds that it is a wire."""
     measures = layout.stroke_measures()
     return np.column_stack([measures, judge("wire", measures).clip(_NO_LINK, -_NO_LINK)])
 

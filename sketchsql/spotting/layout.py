@@ -110,7 +110,7 @@ class Layout:
         ).T
 
     def pair_measures(self, strokes: Floats, some: slice) -> Floats:
-        """(n, measures) of some pairs. They end with the larger's and the smaller's row of `strokes`, (strokes, any)."""
+        """(n, measures) of some pairs. They end with the larger's and the smaller's row of `strokes`."""
         large, small, overlap, span = self.large[some], self.small[some], self._overlap[some], self._span[some]
         count = len(large)
         big, little = self.size[large], self.size[small]

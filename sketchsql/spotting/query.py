@@ -9,6 +9,7 @@ import numpy as np
 
 from sketchsql import shape
 from sketchsql.arrays import Floats
+from sketchsql.index.targets import Point
 from sketchsql.index.vectors import Vectors
 from sketchsql.ink import Batch
 
@@ -44,8 +45,7 @@ class Query:
 
     def costs(self, vectors: Floats, doubt: Floats) -> Floats:
         """(4, n): for each turn and each of (n, dimensions). Each depends on its own row alone, so copies tie."""
-        difference = vectors - self.points[:, None]
-        return _cost(np.einsum("tij,tij->ti", difference, difference), doubt)
+        return _cost(np.square([Point(point).distances(vectors) for point in self.points]), doubt)
 
     def rough_costs(self, codes: Floats, scale: Floats, doubt: Floats) -> Floats:
         """(n,): the least of those, from dot products, for vectors `codes * scale` of length 1."""

@@ -17,7 +17,7 @@ _DIGITS = 1  # decimals of a pixel that are kept
 class Page(NamedTuple):
     ink: Ink
     symbols: list[list[int]]  # the strokes of each symbol that was given, in the order given
-    others: list[list[int]]  # those of each letter and arrow. Wires, junctions and frames are in neither list
+    others: list[list[int]]  # those of each letter, arrow and frame. Wires and junctions are in neither list
 
     def shuffled(self, rng: np.random.Generator) -> "Page":
         """The same picture, drawn in a random order."""
@@ -35,9 +35,10 @@ def diagram(symbols: Sequence[Ink], rng: np.random.Generator, letters: Sequence[
     sheet = _Sheet(rng, letters)
     rows = int(rng.integers(1, np.sqrt(len(symbols)) + 2))
     pitch = rng.uniform(1.4, 3.2) + 1j * rng.uniform(1.3, 2.4)
-    variety, busy, wires_last = rng.uniform(0.05, 0.3), rng.uniform(0.5, 2.5) * wired, rng.random() < 0.4
+    variety, busy, wires_last = rng.choice([0.1, 0.2, 0.3, 0.7]), rng.uniform(0.5, 2.5) * wired, rng.random() < 0.4
     style = str(rng.choice(["square", "square", "square", "curved", "arrows"]))
     stubs = rng.choice([0, 0.7, 1.5, 2.5]) * wired
+    captions = rng.random() < 0.12
     placed: list[Piece] = []
     for number, ink in enumerate(symbols):
         column, row = divmod(number, rows)
@@ -51,7 +52,9 @@ def diagram(symbols: Sequence[Ink], rng: np.random.Generator, letters: Sequence[
         placed.append(sheet.symbol(ink, centre, size))
         if rng.random() < 0.04:
             sheet.frame(centre, size * rng.uniform(0.65, 0.85))
-        if rng.random() < 0.2:
+        if captions and len(ink) <= 4:  # as in a flowchart
+            sheet.word(centre - size * 0.27, size * rng.uniform(0.12, 0.2), int(rng.integers(2, 5)))
+        elif rng.random() < 0.2:
             height = rng.uniform(0.2, 0.45)
             sheet.word(
                 centre - size / 2 + 1j * (size / 2 + height) * rng.choice([-1, 1]), height, int(rng.integers(1, 5))
@@ -68,7 +71,7 @@ def diagram(symbols: Sequence[Ink], rng: np.random.Generator, letters: Sequence[
 def notes(symbols: Sequence[Ink], rng: np.random.Generator, letters: Sequence[Ink] = (), words: int = 20) -> Page:
     """Lines of about that many words, with the symbols among them."""
     sheet = _Sheet(rng, letters)
-    height = rng.uniform(0.3, 0.8)
+    height = rng.uniform(0.15, 0.8)
     width, at = height * (10 + 4 * np.sqrt(words)), 0j
     waiting = iter(symbols)
     for is_symbol in rng.permutation(len(symbols) + words) < len(symbols):
@@ -129,7 +132,8 @@ class _Sheet:
         return start
 
     def frame(self, centre: complex, reach: float) -> None:
-        self._add([self._shaky(centre + reach * np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j]))])
+        corners = centre + reach * np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j])
+        self._others.append(self._add([self._shaky(corners)]))
 
     def stub(self, points: Piece, size: float, delay: float) -> None:
         """A short, straight lead out of a symbol, which may end at a ring, a label or the corner of a longer wire."""
