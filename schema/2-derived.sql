@@ -46,8 +46,8 @@ CREATE TABLE sketch_primitives (
     stroke INTEGER NOT NULL,
     kind TEXT NOT NULL,                             -- 'line', 'arc' or 'ellipse'
     x0 REAL, y0 REAL, x1 REAL, y1 REAL,             -- the ends of a line or arc
-    cx REAL, cy REAL, rx REAL, ry REAL, angle REAL, -- the centre, radii and tilt of an arc or ellipse
-    sweep REAL,                                     -- degrees
+    cx REAL, cy REAL, rx REAL, ry REAL, angle REAL, -- centre and radii; an ellipse's tilt, or where an arc starts
+    sweep REAL,                                     -- how far an arc turns, signed. Angles are degrees
     PRIMARY KEY (sketch_id, seq)
 ) WITHOUT ROWID;
 

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import apsw
 
@@ -13,6 +13,9 @@ from sketchsql.results import Candidate, Hit, Match, Matches
 from sketchsql.sql.registry import attach
 from sketchsql.store import upkeep
 from sketchsql.store.store import Store
+
+if TYPE_CHECKING:
+    from sketchsql.store.importing import ImportSummary
 
 InkLike = Ink | bytes | str | Sequence[Any]
 _WAIT = 30_000  # milliseconds that a statement waits for another connection's lock; a large commit takes seconds
@@ -59,6 +62,12 @@ class Database(apsw.Connection):
         sql = "INSERT INTO sketches (ink, label, author, source, meta) VALUES (sketch_ink(?), ?, ?, ?, ?) RETURNING id"
         text = None if meta is None else json.dumps(dict(meta), allow_nan=False)
         return cast(int, self.store.value(sql, _bound(ink), label, author, source, text))
+
+    def import_files(self, paths: Iterable[str | os.PathLike[str]], **options: Any) -> "ImportSummary":
+        """Store the drawings in files and folders. A bad file is listed in the summary's `errors`, not raised."""
+        from sketchsql.store.importing import ImportOptions, import_files
+
+        return import_files(self.store, paths, ImportOptions(**options))
 
     def search(
         self, ink: InkLike, k: int = 10, method: str | None = None, within: Iterable[int] | None = None

@@ -62,10 +62,8 @@ def test_a_read_only_connection_never_writes(path, samples):
 
 
 def test_query_only_is_kept(path, samples):
-    shell(
-        path,
-        f"INSERT INTO sketches (ink) VALUES ({literal(samples[30].ink)}); INSERT INTO sketch_queries (sketch_id) VALUES (25)",
-    )
+    shell(path, f"INSERT INTO sketches (ink) VALUES ({literal(samples[30].ink)})")
+    shell(path, "INSERT INTO sketch_queries (sketch_id) VALUES (25)")
     with closing(apsw.Connection(str(path))) as app:
         app.pragma("query_only", 1)
         sketchsql.register(app)

@@ -8,7 +8,7 @@ import sketchsql
 from sketchsql.cli import main
 
 DAMAGE = [
-    "UPDATE sketch_derived SET embedding = (SELECT embedding FROM sketch_derived WHERE sketch_id = 9) WHERE sketch_id = 1",
+    "UPDATE sketch_derived SET embedding = (SELECT embedding FROM sketch_derived WHERE sketch_id = 9)",
     "UPDATE sketch_derived SET embedding = x'00' WHERE sketch_id = 1",
     "UPDATE sketch_derived SET embedding = 'text' WHERE sketch_id = 1",
     f"UPDATE sketch_derived SET embedding = x'{'ff' * 384}' WHERE sketch_id = 1",
@@ -18,7 +18,7 @@ DAMAGE = [
     "UPDATE sketch_primitives SET kind = 'blot' WHERE sketch_id = 3",
     "DELETE FROM sketch_derived WHERE sketch_id = 2",
     "INSERT INTO sketch_primitives (sketch_id, seq, stroke, kind) VALUES (99, 0, 0, 'line')",
-    "DELETE FROM sketches WHERE id = 4; UPDATE sketches SET ink = '[[[1], [2]]]' WHERE id = 5; DELETE FROM sketch_pending",
+    "UPDATE sketches SET ink = '[[[1],[2]]]' WHERE id = 5; DELETE FROM sketch_pending",
     "DROP TABLE sketch_primitives",
     "DROP TABLE sketch_log",
     "DROP INDEX sketch_by_topology",

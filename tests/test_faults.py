@@ -5,6 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from threading import Lock
 
 import apsw
 import pytest
@@ -119,11 +120,13 @@ def test_two_writers_and_two_readers(path, samples, mode):
 
 @pytest.mark.parametrize("shared", [True, False])
 def test_threads(path, samples, shared):
+    turn = Lock()
     with closing(sketchsql.connect(path)) as common:
 
         def work(sample):
             db = common if shared else sketchsql.connect(path)
-            return db.add(sample.ink) == db.search(sample.ink, 1)[0].id
+            with turn if shared else closing(db):  # apsw lets one thread at a time use a connection
+                return db.add(sample.ink) == db.search(sample.ink, 1)[0].id
 
         with ThreadPoolExecutor(4) as pool:
             assert all(pool.map(work, samples[24:64]))

@@ -18,7 +18,7 @@ REBUILD = """
 """
 
 
-def exact(db, ink, method="shape"):
+def exact(db, ink):
     """The ids of the sketches that are this very ink."""
     sql = "SELECT id FROM sketch_search(?, NULL, 'shape') WHERE distance < 1e-4 ORDER BY id"
     return [sketch for (sketch,) in db.execute(sql, (ink,))]
@@ -73,10 +73,8 @@ def test_a_commit_of_ours_derives_another_tools_rows(path, samples, first):
 def test_ratings_survive_a_rebuild_of_the_table_unless_their_ink_changed(path, samples):
     with closing(sketchsql.connect(path)) as db:
         db.rate(db.ask(1), [2, 3, 4])
-    shell(
-        path,
-        f"{REBUILD} UPDATE sketches SET ink = {literal(samples[30].ink)} WHERE id = 2; DELETE FROM sketches WHERE id = 3",
-    )
+    shell(path, f"{REBUILD} UPDATE sketches SET ink = {literal(samples[30].ink)} WHERE id = 2")
+    shell(path, "DELETE FROM sketches WHERE id = 3")
     with closing(sketchsql.connect(path)) as db:
         assert db.execute("SELECT sketch_id FROM sketch_ratings").fetchall() == [(4,)]
         assert exact(db, samples[30].ink) == [2]
@@ -160,7 +158,7 @@ def test_vectors_of_another_version_are_never_used(path, samples):
         with closing(sketchsql.connect(path, readonly=readonly)) as db:
             assert exact(db, samples[4].ink) == [5]
     with closing(sketchsql.connect(path)) as db:
-        sql = "SELECT count(*) FROM sketch_vectors JOIN sketches ON id = sketch_id WHERE embedding = sketch_embedding(ink)"
+        sql = "SELECT sum(embedding = sketch_embedding(ink)) FROM sketch_vectors JOIN sketches ON id = sketch_id"
         assert db.execute(sql).get == 24
 
 

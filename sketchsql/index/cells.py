@@ -20,10 +20,10 @@ LARGEST_SIZE = 300  # a fuller cell is split
 SMALLEST_SIZE = 20  # a cell that deletions leave emptier is dissolved
 _LLOYD_STEPS = 5
 
-_FIRST_PROBES = 5  # cells read before it is known how far the kth result lies
+_FIRST_PROBES = 11  # cells read before it is known how far the kth result lies
 _COVER = 3  # candidates for each result wanted, at least
-_REACH = 0.75  # see `shortlist`; the setting that gives a recall of 0.98 on copies of the training ink
-_MOST_PROBES = 10  # times the first probes: far from all ink, every cell is about as near as the next
+_REACH = 0.4  # see `shortlist`; the setting that gives a recall of 0.98 on copies of the training ink
+_MOST_PROBES = 5  # times the first probes: far from all ink, every cell is about as near as the next
 _ROUGHNESS = 0.002  # three times the usual error of a distance worked out from bytes
 _SCANNED = 64  # cells turned into floats at once: they stay in the processor's cache
 

@@ -19,6 +19,7 @@ from sketchsql.store.store import Store
 class Guard:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._checked = store.part(inks.Checked)
 
     def Connect(self, db: apsw.Connection, *_: Any) -> tuple[str, "Guard"]:
         db.vtab_config(apsw.SQLITE_VTAB_INNOCUOUS)
@@ -27,7 +28,7 @@ class Guard:
     def UpdateInsertRow(self, rowid: int | None, fields: Sequence[Any]) -> int:
         match fields:
             case "ink", ink, *_:
-                self._store.part(inks.Checked).add(ink)
+                self._checked.add(ink)
             case "query", ink, sketch, k, method:
                 self._check_query(ink, sketch, k, method)
             case "rating", query, sketch, relevant, _:
@@ -60,7 +61,7 @@ class Guard:
             db.set_last_insert_rowid(rowid)
 
     def Rollback(self) -> None:
-        self._store.part(inks.Checked).clear()
+        self._checked.clear()
 
     def BestIndex(self, *_: Any) -> NoReturn:
         raise SketchError("sketch_guard is the library's own, and has no rows")

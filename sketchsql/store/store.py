@@ -41,6 +41,7 @@ class Store:
 
     def __init__(self, db: apsw.Connection) -> None:
         self._db = weakref.ref(db)  # the connection holds this, through SQLite, where the collector cannot see a cycle
+        self._apsw = apsw  # at exit, apsw crashes if its module is freed before a connection with virtual tables
         self._parts: dict[object, Any] = {}
         self._schema_version: int | None = None
         self._held = False

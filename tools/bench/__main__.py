@@ -58,7 +58,7 @@ def _search(work: Path, data: Path | None, sizes: list[int]) -> dict[str, dict[s
 
 
 def _recognition(work: Path) -> dict[str, dict[str, object]]:
-    """150 synthetic classes: seven writers' examples, then those of many more. The tests are other drawings by the seven."""
+    """150 synthetic classes: seven writers' examples, then many more's. The tests are other drawings by the seven."""
     symbols = vocabulary(150)
     examples = list(collection(symbols, writers=7, each=1))
     tests = _shuffled(list(collection(symbols, writers=7, each=2))[1::2])[:500]

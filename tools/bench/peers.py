@@ -52,7 +52,8 @@ def vec1(source: Path) -> dict[str, Search]:
             count = db.execute("SELECT count(*) FROM sketch_vectors").get
             buckets = round(math.sqrt(count))
             options = json.dumps({"nbucket": buckets, "codesize": codesize, "nthread": 2})
-            sample = f"SELECT vec1_train(embedding, ?) FROM sketch_vectors WHERE sketch_id % {count // (64 * buckets) or 1} = 0"
+            step = count // (64 * buckets) or 1
+            sample = f"SELECT vec1_train(embedding, ?) FROM sketch_vectors WHERE sketch_id % {step} = 0"
             with db:
                 db.execute("CREATE VIRTUAL TABLE v USING vec1(vector)")
                 db.execute("INSERT INTO v (rowid, vector) SELECT sketch_id, embedding FROM sketch_vectors")

@@ -1,0 +1,80 @@
+"""Everything public is documented, every link leads somewhere, and the examples run."""
+
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import sketchsql
+from sketchsql.cli import COMMANDS, main, parser_for
+from sketchsql.sql.registry import FUNCTIONS
+
+ROOT = Path(__file__).parent.parent
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+TEXT = {name: path.read_text(encoding="utf-8") for name, path in PAGES.items()}
+# Commands that install, serve, or take minutes over data that is not in the repository.
+NOT_RUN = re.compile(r"\b(pip|npm|node|pytest|datasette|git) |pytest$|sketchsql serve|tools[./]|\.ci/run", re.MULTILINE)
+
+
+def test_every_function_is_in_the_reference_with_its_arguments():
+    for function in FUNCTIONS:
+        [written] = set(re.findall(rf"^\| `{function.name}\((.*?)\)` \|", TEXT["sql.md"], re.MULTILINE))
+        assert re.findall(r"\w+", written) == function.arguments.split()
+
+
+def test_every_table_is_documented(db):
+    sql = "SELECT name FROM pragma_table_list WHERE name NOT LIKE 'sqlite%'"
+    assert [name for (name,) in db.execute(sql) if f"`{name}`" not in TEXT["sql.md"] + TEXT["file-format.md"]] == []
+
+
+def test_every_command_and_option_is_documented(capsys):
+    for name in COMMANDS:
+        assert f"| `sketchsql {name}" in TEXT["cli.md"]
+        with pytest.raises(SystemExit):
+            parser_for([name]).parse_args([name, "--help"])
+        options = set(re.findall(r"--[\w-]+", capsys.readouterr().out))
+        assert [option for option in options if option not in "".join(TEXT.values())] == []
+
+
+def test_every_python_name_is_documented():
+    methods = [name for name in vars(sketchsql.Database) if not name.startswith("_")]
+    assert [name for name in sketchsql.__all__ + methods if f"`{name}" not in TEXT["python.md"]] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    assert page == "README.md" or f"(docs/{page})" in TEXT["README.md"]
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", TEXT[page]):
+        path = PAGES[page].parent / target if target else PAGES[page]
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    assert main(["demo", str(folder := tmp_path_factory.mktemp("demo"))]) == 0
+    return folder
+
+
+# The cookbook's tests check its recipes' results too.
+@pytest.mark.parametrize("page", [page for page in PAGES if page != "cookbook.md"])
+def test_examples_run(page, demo, tmp_path, monkeypatch):
+    """Each page's examples, in order, in a folder where the demo has been run."""
+    monkeypatch.chdir(shutil.copytree(demo, tmp_path / "work"))
+    names = {}
+    for language, code in re.findall(r"^```(\w+)\n(.*?)^```", TEXT[page], re.MULTILINE | re.DOTALL):
+        if language == "python":
+            exec(code, names)
+        elif language == "sql":
+            with closing(sketchsql.connect("demo.db")) as db:
+                db.execute(code, {"ink": Path("demo.json").read_text()}).fetchall()
+        elif language == "sh" and shutil.which("bash"):
+            lines = [line for line in code.splitlines() if not NOT_RUN.search(line)]
+            script = "\n".join([f'sketchsql() {{ "{sys.executable}" -m sketchsql "$@"; }}', *lines])
+            subprocess.run(["bash", "-euo", "pipefail", "-c", script], check=True)
