@@ -45,7 +45,7 @@ def test_the_shell_runs_a_script_and_fails_at_its_first_error(path):
     done = command(
         "sql", path, stdin=".mode list\nSELECT sketch_stroke_count('[[[1],[2]]]');\nSELECT nonsense;\nSELECT 7;"
     )
-    assert (done.returncode, done.stdout, done.stderr.count("nonsense")) == (1, "1\n", 1)
+    assert (done.returncode, done.stdout, done.stderr.count("no such column")) == (1, "1\n", 1)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_a_failure_is_one_line_and_changes_nothing(path, query, capsys, words, c
 
 
 def test_a_search_does_not_import_the_slow_libraries(path, query):
-    script = "import sys; from sketchsql.cli import main; main(sys.argv[1:]); assert not {'sklearn', 'scipy'} & {*sys.modules}"
+    script = "import sys, sketchsql.cli as c; assert c.main() == 0 and not {'sklearn', 'scipy'} & {*sys.modules}"
     for name in ("search", "recognize"):
         subprocess.run([sys.executable, "-c", script, name, path, query], check=True, capture_output=True)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import sketchsql
-from sketchsql.cli import COMMANDS, main, parser_for
+from sketchsql.cli import COMMANDS, main
 from sketchsql.sql.registry import FUNCTIONS
 
 ROOT = Path(__file__).parent.parent
@@ -35,7 +35,7 @@ def test_every_command_and_option_is_documented(capsys):
     for name in COMMANDS:
         assert f"| `sketchsql {name}" in TEXT["cli.md"]
         with pytest.raises(SystemExit):
-            parser_for([name]).parse_args([name, "--help"])
+            main([name, "--help"])
         options = set(re.findall(r"--[\w-]+", capsys.readouterr().out))
         assert [option for option in options if option not in "".join(TEXT.values())] == []
 
@@ -58,7 +58,8 @@ def test_links_lead_somewhere(page):
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    assert main(["demo", str(folder := tmp_path_factory.mktemp("demo"))]) == 0
+    folder = tmp_path_factory.mktemp("demo")
+    assert main(["demo", str(folder)]) == 0
     return folder
 
 

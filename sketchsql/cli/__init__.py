@@ -28,7 +28,8 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    args = parser_for(words[:1]).parse_args(words)
+    command = words[0] if words and words[0] in COMMANDS else _overview().parse_args(words[:1]).command
+    args = parser_for(command).parse_intermixed_args(words[1:])  # so that an option may stand between two arguments
     try:
         return int(args.run(args))
     except BrokenPipeError:  # as under `| head`
@@ -42,14 +43,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
-def parser_for(names: Sequence[str]) -> argparse.ArgumentParser:
-    """A parser that lists every command, and knows the arguments of those named."""
+def parser_for(name: str) -> argparse.ArgumentParser:
+    home, summary = COMMANDS[name]
+    module = import_module(f"sketchsql.cli.{home}")
+    parser = argparse.ArgumentParser(f"sketchsql {name}", description=f"{summary[0].upper()}{summary[1:]}.")
+    module.configure(parser)
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def _overview() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("sketchsql", description="Search and recognition of sketches, inside SQLite.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, (home, summary) in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        if name in names:
-            module = import_module(f"sketchsql.cli.{home}")
-            module.configure(command)
-            command.set_defaults(run=module.run)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", dest="command")
+    for name, (_, summary) in COMMANDS.items():
+        commands.add_parser(name, help=summary)
     return parser

@@ -24,9 +24,8 @@ def run(args: argparse.Namespace) -> int:
     with closing(connect(args.db, readonly=args.readonly)) as db:
         if args.sql is not None:
             _statements(db, args.sql, args.json)
-        else:
-            _shell(db, args.json)
-    return 0
+            return 0
+        return _shell(db, args.json)
 
 
 def _statements(db: Database, sql: str, as_json: bool) -> None:
@@ -44,7 +43,7 @@ def _statements(db: Database, sql: str, as_json: bool) -> None:
         raise SketchError("the transaction was not committed, so it was rolled back")
 
 
-def _shell(db: Database, as_json: bool) -> None:
+def _shell(db: Database, as_json: bool) -> int:
     from apsw.shell import Shell
 
     shell = Shell(db=db)
@@ -52,9 +51,11 @@ def _shell(db: Database, as_json: bool) -> None:
         shell.process_command(".mode json")
     if sys.stdin.isatty():
         shell.cmdloop()
-        return
+        return 0
     while (command := shell.get_complete_line()) is not None:  # a script stops, and fails, at its first error
         try:
             shell.process_complete_line(command)
-        except Shell.Error as error:
-            raise SketchError(str(error)) from None
+        except (Shell.Error, apsw.Error, SketchError):
+            shell.handle_exception()
+            return 1
+    return 0
