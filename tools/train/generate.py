@@ -1,0 +1,59 @@
+"""Generated training data: families of made-up symbols, drawn cleanly and by simulated hands."""
+
+import random
+
+import numpy as np
+
+from sketchsql.ink import Batch
+from sketchsql.synthetic.figures import Figure, clean, normalised
+from sketchsql.synthetic.writer import Writer
+from tools.train.grammar import Genes, symbol
+from tools.train.pool import Pool
+
+SIBLINGS = 4  # classes in a family
+DRAWINGS = 4  # of each class; the first is clean
+_CHUNK = 100  # families at a time, to bound memory
+
+
+def generate(families: int, characters: Pool, seed: int) -> Pool:
+    """Drawing `(family * SIBLINGS + sibling) * DRAWINGS + i` is that class's i-th."""
+    chooser, rng = random.Random(seed), np.random.default_rng(seed)
+    writers = [Writer(chooser.getrandbits(32)) for _ in range(1000)]
+    letters: list[list[Figure]] = [[] for _ in characters.members]
+    for label, start, end in zip(characters.labels, characters.starts, characters.starts[1:], strict=False):
+        cuts = np.flatnonzero(characters.first[start:end])[1:]
+        letters[label].append(np.split(characters.points[start:end].astype(complex), cuts))
+    pools = []
+    for start in range(0, families, _CHUNK):
+        inks = []
+        for _ in range(min(_CHUNK, families - start)):
+            for genes in _family(chooser, letters):
+                inks.append(clean(symbol(genes)))
+                for _ in range(DRAWINGS - 1):
+                    genes.looseness = chooser.uniform(0.6, 1.6)
+                    inks.append(chooser.choice(writers).draw(_retraced(symbol(genes), chooser), rng))
+        pools.append(Pool.of(Batch.of(inks), np.arange(len(inks)) // DRAWINGS))
+    return Pool.joined(pools)
+
+
+def _retraced(figure: Figure, chooser: random.Random) -> Figure:
+    """The figure, now and then with a piece gone over twice."""
+    return [*figure, chooser.choice(figure)] if chooser.random() < 0.15 else figure
+
+
+def _family(chooser: random.Random, letters: list[list[Figure]]) -> list[Genes]:
+    """Classes that each differ from an earlier one by a single decision, and visibly."""
+    family: list[Genes] = []
+    outlines: list[np.ndarray] = []
+    while len(family) < SIBLINGS:
+        genes = chooser.choice(family).mutant() if family else Genes(chooser, letters)
+        points = np.concatenate(normalised(symbol(genes)))
+        outline = np.array([np.abs(points[:, None] - _PROBES).min(axis=0)])
+        if all(np.abs(outline - other).max() > _VISIBLE for other in outlines):
+            family.append(genes)
+            outlines.append(outline)
+    return family
+
+
+_PROBES = (np.linspace(-0.5, 0.5, 7) + 1j * np.linspace(-0.5, 0.5, 7)[:, None]).ravel()
+_VISIBLE = 0.05
