@@ -1,0 +1,23 @@
+// A stored sketch, as a card in a grid.
+
+import { action } from "./api.js";
+import { open } from "./detail.js";
+import { html, picture } from "./dom.js";
+
+/** `controls` go at its foot. */
+export function card(row, ...controls) {
+  const name = String(row.label ?? "no label");
+  const opener = { class: "picture", "aria-label": `Open sketch ${row.id}, ${name}`, click: action(() => open(row)) };
+  return html(
+    "li",
+    { class: "card panel", "data-id": row.id },
+    html("button", opener, picture(row.picture)),
+    html(
+      "p",
+      { class: "caption" },
+      html("b", { class: row.label === null ? "none" : "", title: name }, name),
+      html("span", { class: "score" }, row.similarity?.toFixed(2) ?? ""),
+    ),
+    html("div", { class: "footer" }, html("span", { class: "note" }, row.author ?? `#${row.id}`), ...controls),
+  );
+}
