@@ -1,6 +1,6 @@
 """Many drawings as flat arrays: what the numeric code takes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -50,6 +50,22 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.counts)
+
+    def slices(self, starts: Iterable[int], size: int) -> Iterator[Self]:
+        """For each start, a batch of that drawing and those after it, `size` at most. They share this one's memory."""
+        strokes, points = offsets(self.counts), offsets(self.lengths)
+        for start in starts:
+            drawings = slice(start, min(start + size, len(self)))
+            first, last = strokes[drawings.start], strokes[drawings.stop]
+            span = slice(points[first], points[last])
+            yield type(self)(
+                self.points[span],
+                self.time[span],
+                self.lengths[first:last],
+                self.counts[drawings],
+                self.centre[drawings],
+                self.size[drawings],
+            )
 
     def regroup(self, strokes: Ints, counts: Ints) -> Self:
         """New drawings made of these strokes, `counts` of them each. `centre` and `size` are in this batch's units."""

@@ -1,14 +1,14 @@
 """The network's forward pass, in numpy. `tools/train` makes its weights."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from sketchsql.arrays import Floats, offsets
+from sketchsql.arrays import Floats
 from sketchsql.ink import Batch
 from sketchsql.shape import maps
 
@@ -29,7 +29,8 @@ class Layer(NamedTuple):
 
 def embed(batch: Batch) -> Floats:
     """One unit vector for each drawing: float32 (drawings, DIMENSIONS). Similar shapes lie close together."""
-    return np.concatenate([forward(_shipped(), maps.orientation_maps(chunk)) for chunk in _chunks(batch)])
+    chunks = batch.slices(range(0, len(batch), _CHUNK), _CHUNK)
+    return np.concatenate([forward(_shipped(), maps.orientation_maps(chunk)) for chunk in chunks])
 
 
 @cache
@@ -81,19 +82,3 @@ def _convolve(pictures: Floats, layer: Layer) -> Floats:
     result = patches.reshape(count, side * side, -1) @ layer.kernel.reshape(-1, len(layer.bias))
     result += layer.bias
     return np.asarray(np.maximum(result, 0, out=result)).reshape(count, side, side, -1)
-
-
-def _chunks(batch: Batch) -> Iterator[Batch]:
-    strokes, points = offsets(batch.counts), offsets(batch.lengths)
-    for start in range(0, len(batch), _CHUNK):
-        drawings = slice(start, start + _CHUNK)
-        first, last = strokes[start], strokes[min(drawings.stop, len(batch))]
-        span = slice(points[first], points[last])
-        yield Batch(
-            batch.points[span],
-            batch.time[span],
-            batch.lengths[first:last],
-            batch.counts[drawings],
-            batch.centre[drawings],
-            batch.size[drawings],
-        )

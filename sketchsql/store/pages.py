@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from sketchsql import spotting
-from sketchsql.arrays import Ints, offsets, owners
+from sketchsql.arrays import Ints, owners
 from sketchsql.errors import DamageError
 from sketchsql.ink import Batch
 from sketchsql.store import inks
@@ -24,31 +24,17 @@ def derive(store: Store, ids: Ints, batch: Batch) -> None:
         store.run_many("REPLACE INTO sketch_pages (sketch_id, candidates, strokes) VALUES (?, ?, ?)", rows)
 
 
-def settle(store: Store) -> None:
-    """Called at commit, after the last batch."""
-
-
 def _describe(ids: Ints, batch: Batch) -> Iterator[Row]:
     """A row for each page. An exception would roll back the app's transaction, so a page that fails has no row."""
-    strokes, points = offsets(batch.counts), offsets(batch.lengths)
-    for at in spotting.is_page(batch).nonzero()[0].tolist():
-        first, last = strokes[at : at + 2]
-        span, one = slice(points[first], points[last]), slice(at, at + 1)
-        page = Batch(
-            batch.points[span],
-            batch.time[span],
-            batch.lengths[first:last],
-            batch.counts[one],
-            batch.centre[one],
-            batch.size[one],
-        )
+    pages = spotting.is_page(batch).nonzero()[0]
+    for sketch, page in zip(ids[pages].tolist(), batch.slices(pages, 1), strict=True):
         try:
             groups, members = spotting.describe(page)
         except Exception:
-            logging.getLogger("sketchsql").exception("sketch %d can be spotted only as a whole", ids[at])
+            logging.getLogger("sketchsql").exception("sketch %d can be spotted only as a whole", sketch)
             continue
         if len(groups):
-            yield int(ids[at]), groups.tobytes(), members.astype(_STROKE).tobytes()
+            yield sketch, groups.tobytes(), members.astype(_STROKE).tobytes()
 
 
 class Pages(Mirror):

@@ -8,7 +8,7 @@ import apsw
 from sketchsql import topology
 from sketchsql.arrays import Ints
 from sketchsql.errors import SketchError
-from sketchsql.store import derive, habits, inks, pages, schema, vectors
+from sketchsql.store import derive, habits, inks, schema, vectors
 from sketchsql.store.store import Condition, Store
 from sketchsql.store.versions import stamp
 
@@ -108,7 +108,6 @@ def _step(store: Store) -> bool:
     if derive.sketches(store) and store.value("SELECT 1 FROM sketch_pending LIMIT 1"):
         return True
     derive.queries(store)
-    pages.settle(store)
     habits.commit(store)
     if store.mark.seq is None:
         store.run("INSERT INTO sketch_log (sketch_id) VALUES (NULL)")
