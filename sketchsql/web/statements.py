@@ -30,13 +30,13 @@ _WRITTEN = {
     "authors": Statement("SELECT DISTINCT author FROM sketches WHERE author IS NOT NULL LIMIT :k"),
     "search": Statement("""
         SELECT id, r.similarity, s.label, s.author, s.ink
-        FROM sketch_search(:ink, :k, :method) AS r JOIN sketches AS s USING (id)
-        ORDER BY r.rank"""),
+        FROM sketch_search(:ink, :k, :method) AS r
+        JOIN sketches AS s USING (id) ORDER BY r.rank"""),
     "spot": Statement(
         """
         SELECT id, r.similarity, r.strokes, s.label, s.author, s.ink
-        FROM sketch_spot(:ink, :k) AS r JOIN sketches AS s USING (id)
-        ORDER BY r.rank""",
+        FROM sketch_spot(:ink, :k) AS r
+        JOIN sketches AS s USING (id) ORDER BY r.rank""",
         size=240,
     ),
     "ask": Statement(
@@ -48,7 +48,8 @@ _WRITTEN = {
     "rate": Statement(
         """
         INSERT INTO sketch_ratings (query_id, sketch_id, relevant, round)
-        SELECT :query_id, CAST(key AS INTEGER), value, :round FROM json_each(:ratings)""",
+        SELECT :query_id, s.id, r.value, :round
+        FROM json_each(:ratings) AS r JOIN sketches AS s ON s.id = r.key""",
         writes=True,
     ),
     "results": Statement("""
@@ -56,9 +57,12 @@ _WRITTEN = {
         FROM sketch_results AS r JOIN sketches AS s USING (id)
         WHERE r.query_id = :query_id ORDER BY r.rank"""),
     "candidates": Statement("""
-        SELECT label, score, label IS (SELECT recognize(:ink, :author, :method)) AS recognized
+        SELECT label, score,
+          (SELECT recognize(:ink, :author, :method)) AS recognized
         FROM sketch_candidates(:ink, :author, :k, :method) ORDER BY rank"""),
-    "complete": Statement("SELECT label, score FROM sketch_complete(:ink, :author, :k) ORDER BY rank"),
+    "complete": Statement("""
+        SELECT label, score
+        FROM sketch_complete(:ink, :author, :k) ORDER BY rank"""),
     "segments": Statement("SELECT * FROM sketch_segments(:ink)"),
     "relations": Statement("SELECT relation, a, b FROM sketch_relations(:ink) LIMIT :k"),
     "teach": Statement(

@@ -4,14 +4,18 @@ import { action } from "./api.js";
 import { open } from "./detail.js";
 import { html, picture } from "./dom.js";
 
+/** A row's picture, as a button that opens its sketch. */
+export function opener(row, name) {
+  return html("button", { class: "picture", "aria-label": `Open sketch ${row.id}, ${name}`, click: action(() => open(row)) }, picture(row.picture));
+}
+
 /** `controls` go at its foot. */
 export function card(row, ...controls) {
   const name = String(row.label ?? "no label");
-  const opener = { class: "picture", "aria-label": `Open sketch ${row.id}, ${name}`, click: action(() => open(row)) };
   return html(
     "li",
     { class: "card panel", "data-id": row.id },
-    html("button", opener, picture(row.picture)),
+    opener(row, name),
     html(
       "p",
       { class: "caption" },

@@ -28,7 +28,7 @@ function show(reply) {
 function verdict(rows) {
   if (!rows.length) return "Label";
   if (!("recognized" in rows[0])) return `On the way to ${rows[0].label}`;
-  return rows.find((row) => row.recognized)?.label ?? "Like nothing taught";
+  return rows[0].recognized ?? "Like nothing taught";
 }
 
 function candidate({ label, score }) {

@@ -30,6 +30,10 @@ document.title = `${about.name} · sketchsql`;
 document.body.classList.toggle("readonly", about.readonly);
 byId("file").textContent = about.name;
 byId("readonly").hidden = !about.readonly;
-byId("author").addEventListener("change", () => announce("author"));
+byId("author").value = sessionStorage.getItem("author") ?? ""; // or after a reload, teaching would lose its author
+byId("author").addEventListener("change", () => {
+  sessionStorage.setItem("author", byId("author").value);
+  announce("author");
+});
 library.addEventListener("written", list);
 list();

@@ -1,11 +1,12 @@
 // The stroke classifier's questions, and the author's answers.
 
 import { about, action, run, updater } from "./api.js";
-import { byId, html, picture, say } from "./dom.js";
+import { opener } from "./cards.js";
+import { byId, html, say } from "./dom.js";
 import { announce, author } from "./library.js";
 import { record } from "./sql.js";
 
-const QUESTIONS = 10;
+const QUESTIONS = 12;
 
 export const showQuestions = updater(
   byId("questions"),
@@ -34,7 +35,7 @@ function question(row, asked) {
   return html(
     "li",
     { class: "card panel" },
-    html("div", { class: "picture" }, picture(row.picture)),
+    opener({ id: row.sketch_id, strokes: `[${row.stroke}]`, picture: row.picture }, `stroke ${row.stroke}`),
     html("p", { class: "note" }, `Stroke ${row.stroke} of sketch ${row.sketch_id}: ${row.guess}?`),
     html("form", { class: "row writes", submit }, choice, html("button", {}, "Answer")),
   );

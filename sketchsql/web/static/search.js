@@ -65,14 +65,13 @@ async function refine() {
   const asked = owner.id ? null : await run("ask", { ink: ink(), k: RESULTS, method: method() });
   owner.id ??= asked.rows[0].id;
   const ratings = JSON.stringify(Object.fromEntries(marked));
-  try {
-    owner.writes = [asked, await run("rate", { query_id: owner.id, round: owner.round + 1, ratings })];
-    owner.round++;
-    marked.forEach((relevant, id) => owner.rated.set(id, relevant));
-  } finally {
-    marked.forEach((_, id) => owner.marked.delete(id)); // even on failure, since one of them may have been deleted
-    update();
+  owner.writes = [asked, await run("rate", { query_id: owner.id, round: owner.round + 1, ratings })];
+  owner.round++;
+  for (const [id, relevant] of marked) {
+    owner.rated.set(id, relevant);
+    owner.marked.delete(id);
   }
+  update();
 }
 
 function showProgress() {
@@ -90,6 +89,7 @@ function blankText() {
     return ["Teach it your first symbol", "Draw on the pad, type a label and press Teach. One example is enough. To add files of drawings, run sketchsql import."];
   }
   if (!ink()) return ["Draw something to find it", "The most alike sketches appear here after each stroke."];
+  if (!shown) return ["The search failed", "It is tried again when the drawing or the method changes."];
   return ["Nothing found", method() === "spot" ? "No larger drawing has anything like this inside it." : "No stored sketch could be compared with this."];
 }
 

@@ -3,12 +3,12 @@
 import { action } from "./api.js";
 import { byId, html, say } from "./dom.js";
 
-const SHOWN = 28; // characters of a value
+const SHOWN = 20; // characters of a value
 const TOKEN = /(:\w+|\bsketch_(?!id\b)\w+|\brecognize\b|\b[A-Z]{2,}\b)/;
 const SLOTS = {
   draw: ["search", "labels", "structure", "teach"],
   browse: ["browse", "edit"],
-  strokes: ["questions", "answer"],
+  strokes: ["questions", "answer", "edit"],
 };
 const replies = new Map();
 let view = "draw";
@@ -26,7 +26,7 @@ export function showSql(name) {
 
 function statement({ sql, expanded, values }) {
   const listed = Object.entries(values).filter(([name]) => sql.includes(`:${name}`));
-  const comment = listed.map(([name, value]) => `${name} = ${brief(value)}`).join(", ");
+  const comment = listed.map(([name, value]) => `${name}=${brief(value)}`).join(", ");
   const copy = action(async () => {
     await navigator.clipboard.writeText(`${expanded};`);
     say("Copied, with its values written in.");
@@ -45,6 +45,6 @@ function token(text, index) {
 }
 
 function brief(value) {
-  const text = String(value ?? "NULL");
-  return text.length > SHOWN ? `${text.slice(0, SHOWN)}…` : text;
+  if (typeof value !== "string") return value ?? "NULL";
+  return `'${value.length > SHOWN ? `${value.slice(0, SHOWN)}…` : value}'`;
 }
