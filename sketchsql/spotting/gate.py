@@ -9,11 +9,14 @@ from sketchsql.spotting.judges import judge
 from sketchsql.spotting.layout import boxes
 
 _CUTS = np.linspace(-0.25, 0.25, 7)[:, None]  # of a drawing's length, from its middle: where it might part in two
+# Log-odds. Whole files hold no page, and a symbol that is taken for one costs several times as much to insert. At this,
+# under 1% of the training doodles pass, and 95% of generated drawings of two symbols.
+_SURE = 2.0
 
 
 def is_page(batch: Batch) -> Bools:
     """(drawings,): whether each seems to hold more than one symbol."""
-    return (batch.counts > LARGEST) | ((batch.counts > 1) & (judge("page", page_measures(batch)) > 0))
+    return (batch.counts > LARGEST) | ((batch.counts > 1) & (judge("page", page_measures(batch)) > _SURE))
 
 
 def page_measures(batch: Batch) -> Floats:

@@ -11,13 +11,13 @@ from sketchsql.spotting.judges import chance, judge
 from sketchsql.spotting.layout import Layout, in_blocks
 
 LARGEST = 24  # strokes in a group
-PER_STROKE = 1.0  # groups kept for each stroke of a page, at most
 LEAST_CHANCE = 0.01  # of being a symbol, for a group to be kept
 
 _LONGEST_RUN = 10  # strokes that are proposed as a group just for being drawn in turn
 _LINKS = 8  # the strongest of a stroke's links, along which groups grow
 _WEAKEST = -3.0  # log-odds of a link that a group still grows along
 _NO_LINK = -12.0  # log-odds
+_PER_STROKE = 1  # groups kept for each stroke of a page, at most; twice as many find hardly more symbols
 _SPARE = 4  # more groups, for a page of very few strokes
 
 
@@ -37,7 +37,7 @@ class Links(NamedTuple):
     wire: Floats  # (strokes,): the log-odds that the stroke is part of no symbol
 
 
-def candidates(page: Batch, per_stroke: float = PER_STROKE) -> tuple[Groups, Floats]:
+def candidates(page: Batch) -> tuple[Groups, Floats]:
     """The groups worth indexing in a batch of one, likeliest first, and each one's chance of being a whole symbol."""
     layout = Layout(page)
     links = link(layout)
@@ -47,7 +47,7 @@ def candidates(page: Batch, per_stroke: float = PER_STROKE) -> tuple[Groups, Flo
         kept = ((chances >= LEAST_CHANCE) & (groups.sizes < count)).nonzero()[0]  # the whole has an embedding already
         likely.append((*groups.take(kept), chances[kept]))
     strokes, sizes, chances = map(np.concatenate, zip(*likely, strict=True))
-    order = np.argsort(-chances, kind="stable")[: round(per_stroke * count) + _SPARE]
+    order = np.argsort(-chances, kind="stable")[: _PER_STROKE * count + _SPARE]
     return Groups(strokes, sizes).take(order), chances[order]
 
 

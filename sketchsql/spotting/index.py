@@ -15,7 +15,7 @@ from sketchsql.spotting import judges
 from sketchsql.spotting.groups import candidates
 from sketchsql.spotting.query import Place, Query
 
-REVISION = 1  # raise it with any change to how groups are chosen or stored: pages are then indexed again
+REVISION = 2  # raise it with any change to how groups are chosen or stored: pages are then indexed again
 
 # `doubt` is −ln of the chance that the group is a symbol, in steps of _DOUBT_STEP.
 CANDIDATE = np.dtype([("scale", ENTRY["scale"]), ("codes", ENTRY["codes"]), ("doubt", "u1"), ("size", "u1")])
@@ -86,12 +86,12 @@ class Index:
     def ranked(self, query: Query, within: Ints | None) -> Iterator[Place]:
         """Every group of the sketches `within`, best first, lazily."""
         rows = np.arange(len(self.groups)) if within is None else np.isin(self.sketches, within).nonzero()[0]
-        rough = np.empty(len(rows), np.float32)
+        chosen = slice(None) if within is None else rows
+        codes, products = self.groups["codes"][chosen], np.empty((len(query.points), len(rows)), np.float32)
         for start in range(0, len(rows), _SCANNED):
             part = slice(start, start + _SCANNED)
-            some = part if within is None else rows[part]
-            codes = self.groups["codes"][some].astype(np.float32)
-            rough[part] = query.rough_costs(codes, self._scale[some], self._doubt[some])
+            np.matmul(query.points, codes[part].astype(np.float32).T, out=products[:, part])
+        rough = query.rough_costs(products, self._scale[chosen], self._doubt[chosen])
         given, wanted = 0, _FIRST_LOOK
         while given < len(rows):
             near = rows[within_reach(rough, wanted, _ROUNDING)]

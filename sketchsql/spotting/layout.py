@@ -14,6 +14,7 @@ _TOUCHED = 8  # samples looked at around each end of a stroke
 _DOT = 0.03  # of the median stroke's size: the size that a dot is taken to have
 _NEAR = 0.02  # of a stroke's size: gaps below this are all alike
 _BLOCK = 2048  # pairs or groups measured at once, which bounds the memory that a large page takes
+_TREE_FROM = 100_000  # distances, as in a page of 65 strokes. Loading scipy's tree takes as long as 300 inserts
 
 
 def in_blocks(count: int) -> list[slice]:
@@ -52,16 +53,14 @@ class Layout:
 
     def _neighbours(self) -> tuple[Ints, Ints, Ints]:
         """Pairs with like boxes, with an end by the other's ink, or drawn in turn; and each stroke's likest boxes."""
-        from scipy.spatial import KDTree
-
         count = len(self.size)
         each = np.arange(count)[:, None]
         # A tree cannot split copies of one point, and would then take quadratic time.
         apart = self.dot * 1e-3 * (each * 0.6180339887 % 1)
         corners = np.hstack([self.low, self.high]) + apart
-        similar = KDTree(corners).query(corners, min(count, _SIMILAR + 1))[1]
+        similar = _nearest(corners, corners, min(count, _SIMILAR + 1))
         xy = (self._samples + apart).view(np.float64).reshape(count, _SAMPLES, 2)
-        touched = KDTree(xy.reshape(-1, 2)).query(xy[:, [0, -1]], _TOUCHED)[1].reshape(count, -1) // _SAMPLES
+        touched = _nearest(xy.reshape(-1, 2), xy[:, [0, -1]].reshape(-1, 2), _TOUCHED).reshape(count, -1) // _SAMPLES
         others = np.hstack([similar, touched, np.minimum(each + 1, count - 1)])
         pairs = np.unique((np.minimum(each, others) * count + np.maximum(each, others))[others != each])
         return pairs // count, pairs % count, similar
@@ -137,6 +136,16 @@ class Layout:
             np.full(count, np.log(min(len(self.size), 32))),
         ]
         return np.hstack([np.array(measures).T, strokes[large], strokes[small]])
+
+
+def _nearest(points: Floats, to: Floats, k: int) -> Ints:
+    """(m, k): the k of `points`, (n, axes), that are nearest to each of `to`, (m, axes), in any order. k is over 1."""
+    if len(points) * len(to) < _TREE_FROM:
+        squares = np.square(np.ascontiguousarray(points.T)[:, None] - to.T[:, :, None]).sum(axis=0)
+        return np.asarray(squares.argpartition(k - 1)[:, :k])
+    from scipy.spatial import KDTree
+
+    return np.asarray(KDTree(points).query(to, k)[1])
 
 
 def _gap(distance: Floats, size: Floats) -> Floats:

@@ -1,7 +1,6 @@
 """What spotting looks for, and how the places that it finds are ranked."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple, Self
 
@@ -15,6 +14,7 @@ from sketchsql.ink import Batch
 
 POOL = 64  # the best places, overlapping or not, that are ranked a second time
 
+_TURNS = np.array([1, 1j, -1, -1j])
 # Costs are squared distances; two drawings of one symbol are about 0.3 apart, and of unlike symbols 2.
 _TURN_COSTS = np.array([[0], [0.3], [0.3], [0.3]], np.float32)  # the least at which upright symbols lose nothing
 _DOUBT_COST = 0.02  # for each unit of doubt
@@ -41,15 +41,19 @@ class Query:
     @classmethod
     def of(cls, symbol: Batch) -> Self:
         """From a batch of one."""
-        return cls(np.concatenate([shape.embed(replace(symbol, points=symbol.points * 1j**n)) for n in range(4)]))
+        points = (symbol.points * _TURNS[:, None]).ravel()
+        alike = (np.tile(values, len(_TURNS)) for values in (symbol.time, symbol.lengths, symbol.counts))
+        return cls(shape.embed(Batch.fitted(points, *alike)))
 
     def costs(self, vectors: Floats, doubt: Floats) -> Floats:
         """(4, n): for each turn and each of (n, dimensions). Each depends on its own row alone, so copies tie."""
         return _cost(np.square([Point(point).distances(vectors) for point in self.points]), doubt)
 
-    def rough_costs(self, codes: Floats, scale: Floats, doubt: Floats) -> Floats:
-        """(n,): the least of those, from dot products, for vectors `codes * scale` of length 1."""
-        return np.asarray(_cost(2 - 2 * scale * (self.points @ codes.T), doubt).min(axis=0))
+    def rough_costs(self, products: Floats, scale: Floats, doubt: Floats) -> Floats:
+        """(n,): the least of those, for vectors `codes * scale` of length 1. It overwrites `points @ codes.T`."""
+        products *= -2 * scale
+        products += 2
+        return np.asarray(_cost(products, doubt).min(axis=0))
 
     def wholes(self, drawings: Vectors) -> list[Place]:
         """Whole drawings as places, best first."""
@@ -73,8 +77,11 @@ class Query:
 
 
 def _cost(squares: Floats, doubt: Floats) -> Floats:
-    """distance² × (1 + SHARE × doubt) + COST × doubt + the cost of the turn, for `squares`, (4, n)."""
-    return np.asarray(squares * (1 + _DOUBT_SHARE * doubt) + _DOUBT_COST * doubt + _TURN_COSTS)
+    """distance² × (1 + SHARE × doubt) + COST × doubt + the cost of the turn, in place of `squares`, (4, n)."""
+    squares *= 1 + _DOUBT_SHARE * doubt
+    squares += _DOUBT_COST * doubt
+    squares += _TURN_COSTS
+    return squares
 
 
 def _columns(places: list[Place]) -> tuple[Floats, Floats]:

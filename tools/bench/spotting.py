@@ -1,6 +1,7 @@
-"""The spotting benchmark: precision, the recall of candidate groups, and the cost of a file of pages.
+"""The spotting benchmark: precision, the recall of candidate groups, and the cost to a file of pages or of symbols.
 
     python -m tools.bench.spotting [PAGES.ndjson.gz] [--shuffle] [--size 2000]
+    python -m tools.bench.spotting --singles SYMBOLS.ndjson.gz
 
 Without a file the pages are synthetic. In a file each line is a page: {"writer", "drawing", "symbols"}, with the
 drawing in the Quick, Draw! layout and each symbol as {"word", "strokes"}. Half of the writers give the pages, and
@@ -21,15 +22,16 @@ import numpy as np
 import sketchsql
 from sketchsql.ink import Batch, Ink
 from sketchsql.spotting.groups import candidates
+from sketchsql.store.pages import derive
 from sketchsql.synthetic import collection
 from sketchsql.synthetic.pages import Page, diagram, notes
 from tools.bench.timing import timed
 
 _K = 10
 _QUERIES = 20  # of each symbol, at most
-_BUDGETS = (0.25, 0.5, 1, 2)  # groups for each stroke
 _SYMBOLS = 7  # on a synthetic page
 _SEED = 1  # the classifiers that group strokes were trained on the writers of seed 0
+_INDEX_BYTES = "total(length(candidates) + length(strokes))"
 
 
 class Task(NamedTuple):
@@ -50,8 +52,7 @@ def synthetic(rng: np.random.Generator) -> Task:
 
 
 def real(path: Path, rng: np.random.Generator) -> Task:
-    with gzip.open(path, "rt") as lines:
-        rows = [json.loads(line) for line in lines]
+    rows = [json.loads(line) for line in _lines(path)]
     writers = sorted({row["writer"] for row in rows})
     stored = {writers[n] for n in rng.permutation(len(writers))[: len(writers) // 2]}
     task = Task([], [], {})
@@ -84,11 +85,11 @@ def precision(task: Task) -> float:
     return float(np.mean(right))
 
 
-def recall(pages: list[Page], budget: float) -> str:
+def recall(pages: list[Page]) -> str:
     """How many true symbols are among the groups that are kept."""
     kept, overlaps = 0, []
     for page in pages:
-        groups, _ = candidates(Batch.of([page.ink]), budget)
+        groups, _ = candidates(Batch.of([page.ink]))
         sets = [some.tolist() for some in np.split(groups.strokes, groups.sizes.cumsum()[:-1])]
         overlaps += [max(_overlap(some, symbol) for some in sets) for symbol in page.symbols]
         kept += len(groups.sizes)
@@ -103,7 +104,7 @@ def cost(inks: list[Ink], size: int, queries: list[Ink]) -> str:
         path = Path(folder, "pages.db")
         with closing(sketchsql.connect(path)) as db:
             seconds = timed(lambda rows: _insert(db, rows), [blobs]).median / 1000
-            index = db.execute("SELECT total(length(candidates) + length(strokes)) FROM sketch_pages").get
+            index = db.execute(f"SELECT {_INDEX_BYTES} FROM sketch_pages").get
         with closing(sketchsql.connect(path, readonly=True)) as db:
             first, later = timed(db.spot, queries[:1]), timed(db.spot, queries[1:])
         kilobytes = np.array([path.stat().st_size, sum(map(len, blobs)), index]) / size / 1000
@@ -112,6 +113,27 @@ def cost(inks: list[Ink], size: int, queries: list[Ink]) -> str:
         "file {:,.1f} kB a page (ink {:,.1f}, spotting {:,.1f}); ".format(*kilobytes)
         + f"first query {first.median:.3g} ms, then {later}"
     )
+
+
+def singles(path: Path, size: int, rng: np.random.Generator) -> str:
+    """What spotting costs a file of `size` single symbols, taken at random from one in the Quick, Draw! layout."""
+    lines = _lines(path)
+    inks = [Ink(json.loads(lines[n])["drawing"]) for n in rng.permutation(len(lines))[:size]]
+    with closing(sketchsql.connect(":memory:")) as db:
+        whole = timed(lambda rows: _insert(db, rows), [[ink.to_blob() for ink in inks]]).median
+        file = db.pragma("page_count") * db.pragma("page_size")
+        pages, index = db.execute(f"SELECT count(*), {_INDEX_BYTES} FROM sketch_pages").get
+        part = timed(lambda batch: derive(db.store, np.arange(1, len(inks) + 1), batch), [Batch.of(inks)]).median
+    return (
+        f"{len(inks):,} symbols, {pages / len(inks):.2%} indexed as pages; spotting takes "
+        f"{part / len(inks) * 1000:.0f} of {whole / len(inks) * 1000:,.0f} µs and "
+        f"{index / len(inks):.0f} of {file / len(inks):,.0f} bytes a symbol"
+    )
+
+
+def _lines(path: Path) -> list[str]:
+    with gzip.open(path, "rt") as lines:
+        return list(lines)
 
 
 def _insert(db: sketchsql.Database, blobs: list[bytes]) -> None:
@@ -126,17 +148,23 @@ def _overlap(a: list[int], b: list[int]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("pages", type=Path, nargs="?")
-    parser.add_argument("--shuffle", action="store_true", help="put each page's strokes in a random order")
-    parser.add_argument("--size", type=int, default=2000, help="pages in the file that is timed; 0 times nothing")
+    parser.add_argument("--shuffle", action="store_true", help="also measure with each page's strokes in random order")
+    parser.add_argument("--size", type=int, default=2000, help="rows in the file that is timed; 0 times nothing")
+    parser.add_argument("--singles", type=Path, help="measure only what spotting costs this file of single symbols")
     args, rng = parser.parse_args(), np.random.default_rng(0)
+    if args.singles:
+        if args.size < 1:
+            parser.error("--singles needs a --size of at least 1")
+        print(singles(args.singles, args.size, rng))
+        return
     task = real(args.pages, rng) if args.pages else synthetic(rng)
-    if args.shuffle:
-        task = task._replace(pages=[page.shuffled(rng) for page in task.pages])
     queries = [ink for inks in task.queries.values() for ink in inks]
     print(f"{len(task.pages)} {'real' if args.pages else 'synthetic'} pages, {len(queries)} queries")
-    print(f"precision at {_K}: {precision(task):.3f}")
-    for budget in _BUDGETS:
-        print(f"at most {budget} groups a stroke: {recall(task.pages, budget)}", flush=True)
+    print(f"as drawn: precision at {_K} {(drawn := precision(task)):.3f}; {recall(task.pages)}", flush=True)
+    if args.shuffle:
+        mixed = task._replace(pages=[page.shuffled(rng) for page in task.pages])
+        print(f"shuffled: precision at {_K} {(shuffled := precision(mixed)):.3f}; {recall(mixed.pages)}")
+        print(f"precision lost by shuffling: {drawn - shuffled:.3f}", flush=True)
     if args.size:
         print(f"{args.size:,} pages: {cost([page.ink for page in task.pages], args.size, queries)}", flush=True)
         for words in (100, 1000):
