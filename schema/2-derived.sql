@@ -13,7 +13,8 @@ CREATE TABLE sketch_derived (
     sketch_id INTEGER PRIMARY KEY,
     checksum INTEGER NOT NULL, -- CRC-32 of the ink column, to find changes made while the triggers were missing
     topology INTEGER NOT NULL, -- a row of sketch_topologies
-    embedding BLOB NOT NULL    -- float32, little-endian, of length 1
+    embedding BLOB NOT NULL,   -- float32, little-endian, of length 1
+    trace BLOB NOT NULL        -- the pen's path, for recognition
 );
 
 CREATE INDEX sketch_by_topology ON sketch_derived (topology);

@@ -1,32 +1,45 @@
 """Recognition."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 from sketchsql.sql import arguments
 from sketchsql.sql.kinds import Function, Scalar, Table
-from sketchsql.store import habits
+from sketchsql.store.habits import Habits
 from sketchsql.store.store import Store
-from sketchsql.store.teaching import Teaching
+from sketchsql.store.teaching import Answer, Teaching
 
 METHODS = ("auto", "habit", "habit-exact")
 _CANDIDATE = "label TEXT, rank INTEGER, score REAL"
+_HABITUAL = 0.2  # the least score at which the habit forest names a label; a stroke of the wrong class gets about 0.1
+
+Candidate = tuple[str, int, float]
 
 
-def _candidates(store: Store, ink: object, author: object, k: object, method: object) -> list[tuple[str, int, float]]:
+def _answer(store: Store, ink: object, author: object, method: object) -> Answer:
     chosen, drawing, who = arguments.choice(method, METHODS), arguments.batch(ink), arguments.author(author)
     if chosen == "auto":
-        scores = store.part(Teaching).scores(drawing)
-    else:
-        with store.snapshot():
-            scores = store.part(habits.Habits).scores(drawing, who, exact=chosen == "habit-exact")
-    ranked = sorted(scores, key=lambda label: (-scores[label], label))[: arguments.count(k)]
-    return [(label, rank, scores[label]) for rank, label in enumerate(ranked, 1)]
+        return store.part(Teaching).recognize(drawing, who)
+    scores = store.part(Habits).scores(drawing, who, exact=chosen == "habit-exact")
+    ranked = sorted(scores.items(), key=lambda item: (-item[1], item[0]))
+    return Answer(bool(ranked) and ranked[0][1] >= (_HABITUAL if chosen == "habit" else 1e-9), iter(ranked))
 
 
-def _complete(store: Store, ink: object, author: object, k: object) -> list[tuple[str, int, float]]:
-    return _candidates(store, ink, author, k, None)
+def _rows(scores: Iterator[tuple[str, float]], k: object) -> Iterator[Candidate]:
+    return ((label, rank, score) for rank, (label, score) in enumerate(islice(scores, arguments.count(k)), 1))
+
+
+def _candidates(store: Store, ink: object, author: object, k: object, method: object) -> Iterator[Candidate]:
+    return _rows(_answer(store, ink, author, method).scores, k)
+
+
+def _complete(store: Store, ink: object, author: object, k: object) -> Iterator[Candidate]:
+    return _rows(store.part(Teaching).complete(arguments.batch(ink), arguments.author(author)), k)
 
 
 def _recognize(store: Store, ink: object, author: object = None, method: object = None) -> str | None:
-    return next((label for label, _, score in _candidates(store, ink, author, 1, method) if score > 0.5), None)
+    answer = _answer(store, ink, author, method)
+    return next(answer.scores)[0] if answer.known else None
 
 
 FUNCTIONS: list[Function] = [

@@ -41,7 +41,7 @@ class Cells:
         if (layout := store.setting("cells")) is None:
             return None
         if layout != self._layout:
-            found = vectors.unpack(store.rows("SELECT id, centre FROM sketch_cells ORDER BY id"), SHAPE.dimensions)
+            found = vectors.unpack(store.rows("SELECT id, centre FROM sketch_cells ORDER BY id"), SHAPE)
             if not len(found.ids):
                 raise DamageError("the index has lost its cells")
             self._loaded, self._layout = Centres(found), layout
@@ -101,7 +101,7 @@ def _build(store: Store) -> None:
     clear(store)
     ids = store.ids("SELECT sketch_id FROM sketch_derived ORDER BY sketch_id")
     for some in np.array_split(ids, len(ids) // ROUND + 1):
-        centres = store.part(Cells).current() or Centres(vectors.unpack([], SHAPE.dimensions))
+        centres = store.part(Cells).current() or Centres(vectors.unpack([], SHAPE))
         _Edit(store, centres).apply(some[:0], vectors.stored(store, SHAPE, some))
 
 

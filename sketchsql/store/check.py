@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -55,6 +55,10 @@ def _sketches(store: Store, rows: inks.Rows) -> Iterator[Problem]:
         stored = {row[0]: row[1:] for row in store.run(sql, ids)}
         found = _grouped(store.rows("SELECT * FROM sketch_primitives WHERE sketch_id IN carray(?) ORDER BY 1, 2", ids))
         wanted = _grouped(derived.primitives)
+        traces = dict(store.rows("SELECT sketch_id, trace FROM sketch_derived WHERE sketch_id IN carray(?)", ids))
+        for sketch, trace in zip(derived.rows.ids, derived.traces, strict=True):
+            if sketch in traces and not _same_trace(traces[sketch], trace):
+                yield Problem(sketch, "sketch_derived", "has a trace that disagrees with the ink")
         for sketch, embedding, features in zip(derived.rows.ids, derived.embeddings, derived.features, strict=True):
             if sketch not in stored:
                 yield Problem(sketch, "sketch_vectors", "is missing")
@@ -83,6 +87,11 @@ def _same_vector(blob: object, wanted: np.ndarray) -> bool:
         return False
     with np.errstate(invalid="ignore"):
         return bool((np.abs(np.frombuffer(blob, "<f4") - wanted) <= _CLOSE).all())
+
+
+def _same_trace(blob: object, wanted: Ints) -> bool:
+    whole = isinstance(blob, bytes) and len(blob) == len(wanted)
+    return whole and bool((np.abs(np.frombuffer(cast(bytes, blob), np.int8) - wanted.astype(int)) <= 1).all())
 
 
 def _same_value(found: object, wanted: object) -> bool:

@@ -22,9 +22,8 @@ _ANSWER_COST = 100.0  # the SVM's C for an answer: ten times a generated stroke'
 _NO_ANSWERS = 0
 
 
-def text(raw: bytes | None) -> str | None:
-    """A column that was cast to a blob, since another tool may have stored what is not valid UTF-8."""
-    return None if raw is None else raw.decode(errors="replace")
+def text(store: Store, raw: bytes | None) -> str | None:
+    return None if raw is None else store.text(raw)
 
 
 def parse_answer(value: object, name: object) -> tuple[Ink, int]:
@@ -65,10 +64,10 @@ class Classifiers:
             sql = f"SELECT CAST(author AS BLOB), {RAW_INK}, CAST(class AS BLOB) FROM sketch_stroke_labels ORDER BY id"
             for author, ink, name in store.rows(sql):
                 if isinstance(ink, bytes):
-                    earlier = answers[text(author)]
+                    earlier = answers[text(store, author)]
                     before = f"{earlier[-1].digest if earlier else _NO_ANSWERS} {name!r} ".encode()
                     digest = hashlib.blake2b(before + ink, digest_size=7).digest()
-                    earlier.append(_Answer(ink, text(name), int.from_bytes(digest)))
+                    earlier.append(_Answer(ink, text(store, name), int.from_bytes(digest)))
         self._answers, self._token = dict(answers), token
 
     def digests(self) -> dict[Author, int]:
@@ -114,7 +113,7 @@ class Classifiers:
         store = self._store
         self.check_stored()
         for row, author in store.rows("SELECT rowid, CAST(author AS BLOB) FROM sketch_models WHERE kind = 'strokes'"):
-            if text(author) not in self._answers:
+            if text(store, author) not in self._answers:
                 store.run("DELETE FROM sketch_models WHERE rowid = ?", row)
         for author in [author for author in self._answers if author in self.unsaved]:
             arrays = habit.dump_svm(self.get(author))

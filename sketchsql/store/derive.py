@@ -11,6 +11,7 @@ from sketchsql.arrays import Floats, Ints
 from sketchsql.errors import SketchError
 from sketchsql.index.vectors import Vectors
 from sketchsql.ink import Batch, as_ink
+from sketchsql.methods import SHAPE
 from sketchsql.store import cells, inks, pages, vectors
 from sketchsql.store.store import Store
 
@@ -25,6 +26,7 @@ class Derived(NamedTuple):
     batch: Batch
     embeddings: Floats
     features: Floats
+    traces: Ints
     primitives: list[tuple[Any, ...]]
 
 
@@ -35,10 +37,11 @@ def derive(rows: inks.Rows) -> Derived:
         primitives = topology.segment(batch)
         features = topology.features(topology.relation_counts(primitives))
         table = primitives.rows(np.array(rows.ids))
+        traces = vectors.TRACE.describe(batch)
         embeddings = embedding.result() if embedding else shape.embed(batch)
     if not (np.isfinite(embeddings).all() and np.isfinite(features).all()):
         raise SketchError("its vectors are not finite")
-    return Derived(rows, batch, embeddings, features, table)
+    return Derived(rows, batch, embeddings, features, traces, table)
 
 
 def each(rows: inks.Rows) -> Iterator[Derived]:
@@ -66,17 +69,17 @@ def sketches(store: Store) -> bool:
             _write(store, derived)
             added.append(Vectors(np.array(derived.rows.ids), derived.embeddings))
         store.run_many("REPLACE INTO sketch_errors (sketch_id, message) VALUES (?, ?)", rows.errors)
-    cells.update(store, ids, vectors.unpack([], shape.DIMENSIONS).joined(*added))
+    cells.update(store, ids, vectors.unpack([], SHAPE).joined(*added))
     store.run("DELETE FROM sketch_pending WHERE sketch_id <= ?", int(ids[-1]))
     store.run("INSERT INTO sketch_log (sketch_id) VALUES (NULL)")
     return True
 
 
 def _write(store: Store, derived: Derived) -> None:
-    rows = derived.rows
+    rows, features, embeddings = derived.rows, _intern(store, derived.features), _blobs(derived.embeddings)
     store.run_many(
-        f"REPLACE INTO sketch_derived (sketch_id, checksum, topology, embedding) VALUES (?, ?, {_TOPOLOGY}, ?)",
-        zip(rows.ids, rows.checksums, _intern(store, derived.features), _blobs(derived.embeddings), strict=True),
+        f"REPLACE INTO sketch_derived (sketch_id, checksum, topology, embedding, trace) VALUES (?, ?, {_TOPOLOGY}, ?, ?)",
+        zip(rows.ids, rows.checksums, features, embeddings, map(bytes, derived.traces), strict=True),
     )
     store.run_many(f"REPLACE INTO sketch_primitives VALUES ({', '.join('?' * 14)})", derived.primitives)
     pages.derive(store, np.array(rows.ids), derived.batch)

@@ -38,11 +38,11 @@ def _drawn(store: Store, method: Method, query: int) -> Floats:
     sql = f"""SELECT {method.column} FROM sketch_query_vectors JOIN sketch_topologies AS t ON t.id = topology
               WHERE query_id = ?"""
     if condition.usable and condition.logged and (blob := store.value(sql, query)):
-        return vectors.matrix([blob], method.dimensions)
+        return vectors.matrix([blob], method)
     try:
         ink = as_ink(store.value(f"SELECT {inks.RAW_INK} FROM sketch_queries WHERE id = ?", query))
     except SketchError:
-        return vectors.matrix([], method.dimensions)
+        return vectors.matrix([], method)
     return method.describe(Batch.of([ink]))
 
 

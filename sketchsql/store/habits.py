@@ -92,6 +92,14 @@ class Habits(Mirror):
         return self._forests[author]
 
 
+def among(store: Store, ids: Ints, batch: Batch, author: Author) -> dict[str, float]:
+    """One drawing's scores in a forest of just these sketches. Call it inside a snapshot."""
+    [drawing], forest = habit.describe(batch, _classifiers(store).get(author)), HabitForest()
+    for example in _examples(store, ids).values():
+        forest.add(_array(example.steps), example.label)
+    return forest.scores(drawing)
+
+
 def _array(steps: bytes) -> Ints:
     return np.frombuffer(steps, np.uint8).reshape(-1, 4)
 
@@ -109,12 +117,12 @@ def _examples(store: Store, ids: Ints | None) -> dict[int, _Example]:
     stored = "sketch_habits" if trusted else "(SELECT NULL AS sketch_id, NULL AS classifier, NULL AS steps)"
     sql = f"""
         SELECT s.id, CAST(s.author AS BLOB), CAST(s.label AS BLOB), CAST(h.classifier AS INT), CAST(h.steps AS BLOB)
-        FROM sketches AS s LEFT JOIN {stored} AS h ON h.sketch_id = s.id WHERE s.label IS NOT NULL"""
+        FROM sketches AS s LEFT JOIN {stored} AS h ON h.sketch_id = s.id WHERE s.label > ''"""
     rows: Iterable[tuple[int, bytes | None, bytes, int | None, bytes | None]]
     rows = store.run(sql) if ids is None else store.run(f"{sql} AND s.id IN carray(?)", ids)
     examples, late = {}, defaultdict[Author, dict[int, str]](dict)
     for sketch, raw_author, raw_label, digest, steps in rows:
-        author, label = text(raw_author), raw_label.decode(errors="replace")
+        author, label = text(store, raw_author), store.text(raw_label)
         if digest == classifiers.digest(author) and steps and _STEPS.fullmatch(steps):
             examples[sketch] = _Example(author, label, steps)
         else:
@@ -164,7 +172,7 @@ def _save_models(store: Store) -> None:
         store.set("habits", habit.version())
     rows = store.rows("""
         SELECT s.id, CAST(s.author AS BLOB), CAST(h.classifier AS INT)
-        FROM sketches AS s LEFT JOIN sketch_habits AS h ON h.sketch_id = s.id WHERE s.label IS NOT NULL""")
-    stale = [(sketch,) for sketch, author, digest in rows if digest != classifiers.digest(text(author))]
+        FROM sketches AS s LEFT JOIN sketch_habits AS h ON h.sketch_id = s.id WHERE s.label > ''""")
+    stale = [(sketch,) for sketch, author, digest in rows if digest != classifiers.digest(text(store, author))]
     store.run_many("REPLACE INTO sketch_habits (sketch_id) VALUES (?)", stale)
     store.set("stroke_labels_learned", store.setting("stroke_labels"))

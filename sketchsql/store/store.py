@@ -75,6 +75,10 @@ class Store:
         """The one column of every row."""
         return np.fromiter((row[0] for row in self.run(sql, *values)), np.int64)
 
+    def text(self, raw: bytes) -> str:
+        """A column that was cast to a blob, since another tool may have stored text that is not valid."""
+        return raw.decode(self._encoding, "replace")
+
     def setting(self, name: str) -> Any:
         return self.value("SELECT value FROM sketch_settings WHERE name = ?", name)
 
@@ -129,6 +133,7 @@ class Store:
 
     def _inspect(self) -> None:
         found, parts = self.stored_parts(), schema.parts()
+        self._encoding: str = self.value("PRAGMA main.encoding")
         if "sketch_settings" not in found:
             raise SketchError("this is not a sketchsql database")
         if (version := self.setting("format")) != schema.FORMAT:

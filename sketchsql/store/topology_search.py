@@ -59,7 +59,7 @@ class _Distinct(Mirror):
     def update(self, changed: Ints) -> None:
         last = int(self._ids[-1]) if len(self._ids) else 0
         if rows := self.store.rows("SELECT id, features FROM sketch_topologies WHERE id > ? ORDER BY id", last):
-            ids, values = vectors.unpack(rows, TOPOLOGY.dimensions)
+            ids, values = vectors.unpack(rows, TOPOLOGY)
             self._ids = np.concatenate([self._ids, ids])
             self._columns = np.hstack([self._columns, np.vstack([values.T, (values * values).sum(axis=1)])])
 

@@ -1,21 +1,34 @@
 """The current vector of any sketch: stored where it has been derived, and worked out in memory where it has not."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from sketchsql.arrays import Floats, Ints
+from sketchsql.arrays import Ints
 from sketchsql.errors import DamageError
 from sketchsql.index.vectors import Vectors
 from sketchsql.ink import Batch
 from sketchsql.methods import Method
+from sketchsql.recognition.auto import traces
 from sketchsql.store import inks
 from sketchsql.store.mirror import Mirror
 from sketchsql.store.store import Store
 
 
-def vectors(store: Store, method: Method, ids: Ints) -> Vectors:
+class _Bytes(NamedTuple):
+    """A column that holds a byte for each dimension, and is no search method."""
+
+    column: str
+    dimensions: int
+    describe: Callable[[Batch], Ints]
+
+
+TRACE = _Bytes("trace", traces.BYTES, traces.trace)
+Kind = Method | _Bytes
+
+
+def vectors(store: Store, method: Kind, ids: Ints) -> Vectors:
     """The vectors of those `ids` that exist and hold valid ink, in order of id. Call it inside a snapshot."""
     backlog = store.part(Backlog)
     backlog.refresh()
@@ -25,23 +38,25 @@ def vectors(store: Store, method: Method, ids: Ints) -> Vectors:
     return stored(store, method, ids[~late]).joined(backlog.vectors(method, ids[late]))
 
 
-def stored(store: Store, method: Method, ids: Ints) -> Vectors:
+def stored(store: Store, method: Kind, ids: Ints) -> Vectors:
     """The same from the derived tables alone."""
-    sql = f"SELECT sketch_id, {method.column} FROM sketch_vectors WHERE sketch_id IN carray(?) ORDER BY sketch_id"
-    return unpack(store.rows(sql, ids) if len(ids) and store.mark.condition.usable else [], method.dimensions)
+    table = "sketch_derived" if method is TRACE else "sketch_vectors"
+    sql = f"SELECT sketch_id, {method.column} FROM {table} WHERE sketch_id IN carray(?) ORDER BY sketch_id"
+    return unpack(store.rows(sql, ids) if len(ids) and store.mark.condition.usable else [], method)
 
 
-def unpack(rows: Sequence[tuple[Any, ...]], dimensions: int) -> Vectors:
-    """Rows of an id and a float32 blob."""
-    return Vectors(np.array([row[0] for row in rows], np.int64), matrix([row[1] for row in rows], dimensions))
+def unpack(rows: Sequence[tuple[Any, ...]], method: Kind) -> Vectors:
+    """Rows of an id and a blob."""
+    return Vectors(np.array([row[0] for row in rows], np.int64), matrix([row[1] for row in rows], method))
 
 
-def matrix(blobs: Sequence[bytes], dimensions: int) -> Floats:
+def matrix(blobs: Sequence[bytes], method: Kind) -> np.ndarray:
     try:
-        values = np.frombuffer(b"".join(blobs), "<f4").reshape(len(blobs), dimensions)
+        values = np.frombuffer(b"".join(blobs), "i1" if method is TRACE else "<f4")
+        values = values.reshape(len(blobs), method.dimensions)
     except (TypeError, ValueError):
         raise DamageError("a stored vector has the wrong size") from None
-    if not (np.abs(values) < 1e9).all():
+    if method is not TRACE and not (np.abs(values) < 1e9).all():
         raise DamageError("a stored vector is out of range")
     return values
 
@@ -81,9 +96,9 @@ class Backlog(Mirror):
             tried = tried[np.isin(tried, self.ids) & ~np.isin(tried, changed)]
             self._known[column] = tried, known.only(tried)
 
-    def vectors(self, method: Method, ids: Ints | None = None) -> Vectors:
+    def vectors(self, method: Kind, ids: Ints | None = None) -> Vectors:
         """The vectors of all of them, or of those among `ids`. Each is worked out once."""
-        tried, known = self._known.get(method.column) or (self.ids[:0], unpack([], method.dimensions))
+        tried, known = self._known.get(method.column) or (self.ids[:0], unpack([], method))
         wanted = self.ids if ids is None else np.intersect1d(ids, self.ids)
         if len(new := np.setdiff1d(wanted, tried, assume_unique=True)):
             batches = (rows for rows in inks.read(self.store, new) if rows.ids)

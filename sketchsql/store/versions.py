@@ -3,8 +3,10 @@
 from functools import cache
 
 from sketchsql import shape, spotting, topology
+from sketchsql.recognition.auto import traces
 
 
 @cache
 def stamp() -> str:
-    return f"shape {shape.version()}, topology {topology.VERSION}, spotting {spotting.version()}"
+    shapes = f"shape {shape.version()}, topology {topology.VERSION}, traces {traces.REVISION}"
+    return f"{shapes}, spotting {spotting.version()}"

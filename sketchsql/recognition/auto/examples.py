@@ -1,0 +1,64 @@
+"""Taught drawings, and the few of them that a query is compared with closely."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sketchsql import shape
+from sketchsql.arrays import Bools, Floats, Ints
+from sketchsql.index.vectors import within_reach
+from sketchsql.ink import Batch
+from sketchsql.recognition.auto.traces import trace
+
+LABELS = 10  # on a shortlist
+_EACH = 3  # examples of a label by the author, and as many by others
+_MOST = 32  # examples on a shortlist
+_LOOKED_AT = 96  # of the nearest examples
+
+
+class Looks(NamedTuple):
+    """What is compared of some drawings."""
+
+    embeddings: Floats  # (n, DIMENSIONS)
+    traces: Ints  # (n, BYTES)
+
+    @classmethod
+    def of(cls, batch: Batch) -> "Looks":
+        return cls(shape.embed(batch), trace(batch))
+
+
+class Examples(NamedTuple):
+    ids: Ints
+    labels: np.ndarray  # of str objects
+    own: Bools  # drawn by the author who asks
+    embeddings: Floats
+    traces: Ints
+
+    def take(self, rows: Ints) -> "Examples":
+        return Examples(*(column.take(rows, axis=0) for column in self))
+
+    def joined(self, *others: "Examples") -> "Examples":
+        return Examples(*map(np.concatenate, zip(self, *others, strict=True))) if others else self
+
+    def nearest(self, query: Looks) -> "Examples":
+        """Those from which a shortlist is drawn."""
+        if len(self.ids) <= _LOOKED_AT:
+            return self
+        return self.take(within_reach(self.embeddings @ -query.embeddings[0], _LOOKED_AT)[: 4 * _LOOKED_AT])
+
+
+def shortlist(examples: Examples, nearness: Floats, labels: int = LABELS, most: int = _MOST) -> Examples:
+    """The nearest examples of the nearest labels. Of an example that is given twice, the author's own is kept."""
+    order = np.lexsort((~examples.own, -examples.ids, -nearness))  # among equals, what was taught last
+    rows = zip(order.tolist(), *(column[order].tolist() for column in examples[:3]), strict=True)
+    room: dict[str, list[int]] = {}
+    first, rest, seen = [], [], set()
+    for row, sketch, label, own in rows:
+        if label not in room and len(room) < labels:
+            room[label] = [_EACH - (not own), _EACH - own]
+            first.append(row)
+        elif label in room and room[label][own] and sketch not in seen:
+            room[label][own] -= 1
+            rest.append(row)
+        seen.add(sketch)
+    return examples.take(np.array((first + rest)[:most]))
