@@ -4,6 +4,7 @@ import json
 import math
 import re
 import threading
+from contextlib import suppress
 from typing import Any
 
 import apsw
@@ -69,11 +70,16 @@ def _value(name: str, value: object) -> Any:
 def _row(row: dict[str, Any], size: int) -> dict[str, object]:
     shown = {name: _cell(name, value) for name, value in row.items() if name != "ink"}
     if "ink" in row:
-        marked = json.loads(row.get("strokes") or "[]")
-        if not (isinstance(marked, list) and all(type(stroke) is int for stroke in marked)):
-            raise SketchError("strokes must be a JSON array of their numbers")
-        shown["picture"] = thumbnail(row["ink"], size, marked)
+        shown["picture"] = thumbnail(row["ink"], size, _strokes(row.get("strokes") or "[]"))
     return shown
+
+
+def _strokes(text: str) -> list[int]:
+    with suppress(ValueError, RecursionError):
+        numbers = json.loads(text)
+        if isinstance(numbers, list) and all(type(number) is int for number in numbers):
+            return numbers
+    raise SketchError("strokes must be a JSON array of their numbers")
 
 
 def _cell(name: str, value: object) -> object:

@@ -20,6 +20,7 @@ const method = () => byId("method").querySelector(":checked").value;
 const fresh = () => ({ id: null, round: 0, rated: new Map(), marked: new Map(), writes: [] });
 let query = fresh();
 let shown = null; // the latest reply
+let failed = false;
 
 async function find() {
   if (!ink()) return null;
@@ -29,7 +30,7 @@ async function find() {
 }
 
 const update = updater(byId("results"), find, (reply) => {
-  shown = reply;
+  [shown, failed] = [reply, !reply && ink() !== null];
   const rows = reply?.rows ?? [];
   byId("results").classList.toggle("wide", method() === "spot");
   byId("results").replaceChildren(...rows.map((row) => card(row, ...(ratable() ? raters(row.id) : []))));
@@ -88,8 +89,8 @@ function blankText() {
   if (library.count === 0) {
     return ["Teach it your first symbol", "Draw on the pad, type a label and press Teach. One example is enough. To add files of drawings, run sketchsql import."];
   }
-  if (!ink()) return ["Draw something to find it", "The most alike sketches appear here after each stroke."];
-  if (!shown) return ["The search failed", "It is tried again when the drawing or the method changes."];
+  if (failed) return ["The search failed", "It is tried again when the drawing or the method changes."];
+  if (!shown) return ["Draw something to find it", "The most alike sketches appear here after each stroke."];
   return ["Nothing found", method() === "spot" ? "No larger drawing has anything like this inside it." : "No stored sketch could be compared with this."];
 }
 

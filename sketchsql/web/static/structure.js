@@ -16,9 +16,9 @@ async function inspect() {
 
 function show(replies) {
   const [primitives, relations] = replies?.map((reply) => reply.rows) ?? [[], []];
-  const middles = primitives.map(middle);
-  const links = relations.map(({ relation, a, b }) => ({ relation, line: link(middles[a], middles[b]), pair: `${a}–${b}` }));
-  const numbers = primitives.length <= NUMBERED ? primitives.map((primitive, n) => number(primitive, middles[n])) : [];
+  const anchors = primitives.map(anchor);
+  const links = relations.map(({ relation, a, b }) => ({ relation, line: link(anchors[a], anchors[b]), pair: `${a}–${b}` }));
+  const numbers = primitives.length <= NUMBERED ? primitives.map((primitive, n) => number(primitive, anchors[n])) : [];
   byId("overlay").replaceChildren(...links.map(({ line }) => line), ...primitives.map(shape), ...numbers);
   byId("relations").hidden = !primitives.length;
   byId("relations").replaceChildren(
@@ -45,9 +45,9 @@ function shape({ kind, x0, y0, x1, y1, cx, cy, rx, ry, angle, sweep }) {
   return svg("path", { class: kind, d: `M${x0} ${y0}${path}${x1} ${y1}` });
 }
 
-/** A point halfway along a line or arc, or at the end of an ellipse's longer axis. */
-function middle({ kind, x0, y0, x1, y1, cx, cy, rx, angle, sweep }) {
-  if (kind === "line") return [(x0 + x1) / 2, (y0 + y1) / 2];
+/** Where a primitive's number goes. On a line it is off the middle, which is where lines tend to cross. */
+function anchor({ kind, x0, y0, x1, y1, cx, cy, rx, angle, sweep }) {
+  if (kind === "line") return [(2 * x0 + x1) / 3, (2 * y0 + y1) / 3];
   const bearing = (angle + (sweep ?? 0) / 2) * RADIAN;
   return [cx + rx * Math.cos(bearing), cy + rx * Math.sin(bearing)];
 }
