@@ -83,10 +83,10 @@ class Layout:
         shared = np.tile(self._overlap.clip(0).prod(axis=1), 2)
         area = self._sides.prod(axis=1)
         starts = offsets(np.bincount(own, minlength=count))[:-1]
-        ends = []
-        for gap in self._reach.T:
+        ends: list[list[Floats]] = []
+        for end, gap in zip((0, -1), self._reach.T, strict=True):
             closest = np.lexsort((gap, own))[starts]
-            tips = self._samples[other[closest]][:, [0, -1]] - self._samples[:, -len(ends), None]
+            tips = np.take(self._samples[other[closest]], [0, -1], axis=1) - np.take(self._samples, [end], axis=1)
             ends.append([_gap(gap[closest], size), ratio[closest], _gap(np.abs(tips).min(axis=1), size)])
         tighter = ends[0][0] < ends[1][0]
         by_stroke = own.argsort(kind="stable")

@@ -41,9 +41,9 @@ class Query:
     @classmethod
     def of(cls, symbol: Batch) -> Self:
         """From a batch of one."""
-        points = (symbol.points * _TURNS[:, None]).ravel()
-        alike = (np.tile(values, len(_TURNS)) for values in (symbol.time, symbol.lengths, symbol.counts))
-        return cls(shape.embed(Batch.fitted(points, *alike)))
+        points, copies = (symbol.points * _TURNS[:, None]).ravel(), len(_TURNS)
+        time, lengths = np.tile(symbol.time, copies), np.tile(symbol.lengths, copies)
+        return cls(shape.embed(Batch.fitted(points, time, lengths, symbol.counts.repeat(copies))))
 
     def costs(self, vectors: Floats, doubt: Floats) -> Floats:
         """(4, n): for each turn and each of (n, dimensions). Each depends on its own row alone, so copies tie."""

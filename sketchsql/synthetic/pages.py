@@ -122,7 +122,8 @@ class _Sheet:
         rng = self._rng
         for _ in range(count):
             if self._letters:
-                strokes = _fitted(self._letters[rng.integers(len(self._letters))], 0, height * rng.uniform(0.7, 1.1))
+                letter = self._letters[int(rng.integers(len(self._letters)))]
+                strokes = _fitted(letter, 0, height * rng.uniform(0.7, 1.1))
             else:
                 knots = rng.uniform(-0.5, 0.5, (rng.integers(1, 3), 4, 2)) @ np.array([0.7, 1j]) * height
                 strokes = [_smooth(_dense(stroke, 16)) for stroke in knots]
@@ -197,7 +198,8 @@ class _Sheet:
         points = _dense(corners, 32)
         tremor = self._rng.normal(0, self._tremor * np.abs(np.diff(corners)).sum() ** 0.7, (6, 2)) @ np.array([1, 1j])
         points[[0, -1]] += self._rng.normal(0, self._tremor, (2, 2)) @ np.array([1, 1j])  # hooks
-        return points + np.interp(np.linspace(0, 5, 32), np.arange(6), tremor * np.array([0, 1, 1, 1, 1, 0]))
+        points += np.interp(np.linspace(0, 5, 32), np.arange(6), tremor * np.array([0, 1, 1, 1, 1, 0]))
+        return points
 
     def _add(self, strokes: list[Piece], delay: float = 0) -> list[int]:
         numbers = list(range(len(self._strokes), len(self._strokes) + len(strokes)))
