@@ -25,4 +25,4 @@ def owners(counts: Ints) -> Ints:
 def ranges(starts: Ints, counts: Ints) -> Ints:
     """Several `arange`s, joined: starts [5, 0] and counts [2, 3] give [5, 6, 0, 1, 2]."""
     bounds = offsets(counts)
-    return np.arange(bounds[-1]) + (starts - bounds[:-1]).repeat(counts)
+    return np.asarray(np.arange(bounds[-1]) + (starts - bounds[:-1]).repeat(counts))

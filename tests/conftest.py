@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 import sketchsql
+from sketchsql.cli import main
 from sketchsql.synthetic import SYMBOLS, collection
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -14,6 +15,14 @@ settings.load_profile("seeded")
 def samples():
     """Twelve symbols, twice by each of five writers."""
     return list(collection(dict(list(SYMBOLS.items())[::5][:11] + list(SYMBOLS.items())[-1:]), writers=5))
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """A folder in which the demo has been run. Copy it before changing it."""
+    folder = tmp_path_factory.mktemp("demo")
+    assert main(["demo", str(folder)]) == 0
+    return folder
 
 
 @pytest.fixture

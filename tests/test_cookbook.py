@@ -12,7 +12,6 @@ from shell import shell
 
 import sketchsql
 from sketchsql import Ink
-from sketchsql.cli import main
 from sketchsql.ink import as_ink
 
 TEXT = (Path(__file__).parent.parent / "docs" / "cookbook.md").read_text(encoding="utf-8")
@@ -20,13 +19,6 @@ RECIPES = {
     re.sub(r"\W+", "_", title.lower()): sql
     for title, sql in re.findall(r"^## (.*?)\n.*?^```sql\n(.*?)^```", TEXT, re.MULTILINE | re.DOTALL)
 }
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    assert main(["demo", str(folder)]) == 0
-    return folder
 
 
 @pytest.fixture

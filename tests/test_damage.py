@@ -16,6 +16,10 @@ DAMAGE = [
     "UPDATE sketch_topologies SET features = id",
     "UPDATE sketch_topologies SET cut = 50",
     "UPDATE sketch_primitives SET kind = 'blot' WHERE sketch_id = 3",
+    "UPDATE sketch_derived SET trace = x'00' WHERE sketch_id = 1",
+    "UPDATE sketch_derived SET trace = zeroblob(131)",
+    f"UPDATE sketch_derived SET trace = x'{'80' * 131}'",
+    "INSERT INTO sketch_pages VALUES (1, x'00', x'00')",
     "DELETE FROM sketch_derived WHERE sketch_id = 2",
     "INSERT INTO sketch_primitives (sketch_id, seq, stroke, kind) VALUES (99, 0, 0, 'line')",
     "UPDATE sketches SET ink = '[[[1],[2]]]' WHERE id = 5; DELETE FROM sketch_pending",
@@ -36,7 +40,7 @@ def test_check_finds_it_and_rebuild_mends_it(path, samples, capsys, damage):
     assert main(["check", str(path), "--json"]) == 1
     assert json.loads(capsys.readouterr().out)
     with closing(sketchsql.connect(path, readonly=True)) as db:
-        for ask in (db.search, lambda ink: db.search(ink, method="topology"), db.recognize, db.spot):
+        for ask in (db.search, lambda ink: db.search(ink, method="topology"), db.recognize, db.complete, db.spot):
             with suppress(sketchsql.SketchError):  # and nothing else
                 ask(samples[0].ink)
     assert main(["rebuild", str(path)]) == main(["check", str(path)]) == 0

@@ -56,13 +56,6 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    assert main(["demo", str(folder)]) == 0
-    return folder
-
-
 # The cookbook's tests check its recipes' results too.
 @pytest.mark.parametrize("page", [page for page in PAGES if page != "cookbook.md"])
 def test_examples_run(page, demo, tmp_path, monkeypatch):

@@ -57,7 +57,7 @@ class Centres:
     def nearest(self, points: Floats) -> Ints:
         """The id of the nearest cell to each of (n, dimensions)."""
         blocks = np.array_split(points, len(points) // 512 + 1)
-        return self.ids[np.concatenate([self.nearness(block).argmax(axis=1) for block in blocks])]
+        return np.concatenate([self.ids[self.nearness(block).argmax(axis=1)] for block in blocks])
 
 
 def partition(entries: Entries, seeds: Floats) -> list[tuple[Floats, Entries]]:
@@ -75,7 +75,7 @@ def partition(entries: Entries, seeds: Floats) -> list[tuple[Floats, Entries]]:
         labels = KMeans(count, init=start, n_init=1, max_iter=_LLOYD_STEPS, tol=0).fit(points).labels_
     if (labels == labels[0]).all():  # too alike for float32
         labels = np.arange(len(entries)) * count // len(entries)
-    cells = []
+    cells: list[tuple[Floats, Entries]] = []
     for label in np.unique(labels):
         inside = labels == label
         too_many = inside.sum() > LARGEST_SIZE
@@ -134,4 +134,4 @@ def shortlist(
     near = (squares <= reach**2).nonzero()[0]
     if not exact and len(near) > 2 * k + 32:  # copies, of which the first by id will do
         near = near[np.lexsort((ids[near], squares[near].round(6)))[: 2 * k + 32]]
-    return ids[near]
+    return np.asarray(ids[near])

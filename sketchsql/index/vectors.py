@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sketchsql.arrays import Floats, Ints
+from sketchsql.arrays import Bools, Floats, Ints
 
 
 class Vectors(NamedTuple):
     ids: Ints  # (n,), ascending
-    values: Floats  # (n, dimensions), float32
+    values: np.ndarray  # (n, dimensions)
 
     def only(self, ids: Ints) -> "Vectors":
         return self.take(np.flatnonzero(np.isin(self.ids, ids)))
@@ -46,4 +46,5 @@ def within_reach(values: Floats, k: int, margin: float = 0.0) -> Ints:
     """Where the k least values are, with any that lie within `margin` of the kth."""
     if k >= len(values):
         return np.arange(len(values))
-    return (values <= np.partition(values, k - 1)[k - 1] + margin).nonzero()[0]
+    near: Bools = values <= np.partition(values, k - 1)[k - 1] + margin
+    return near.nonzero()[0]

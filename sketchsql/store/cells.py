@@ -94,7 +94,7 @@ def clear(store: Store) -> None:
 
 
 def _holds(store: Store, count: int) -> bool:
-    return store.value("SELECT 1 FROM sketch_derived INDEXED BY sketch_by_topology LIMIT 1 OFFSET ?", count - 1) == 1
+    return bool(store.value("SELECT 1 FROM sketch_derived INDEXED BY sketch_by_topology LIMIT 1 OFFSET ?", count - 1))
 
 
 def _build(store: Store) -> None:

@@ -10,7 +10,7 @@ from sketchsql.arrays import Ints
 from sketchsql.errors import SketchError
 from sketchsql.index.cells import decode
 from sketchsql.methods import SHAPE
-from sketchsql.store import cells, derive, inks, vectors
+from sketchsql.store import cells, derive, inks, pages, vectors
 from sketchsql.store.store import Store
 
 _CLOSE = 1e-3  # another processor may round differently; any change to the ink moves a vector much further
@@ -55,6 +55,8 @@ def _sketches(store: Store, rows: inks.Rows) -> Iterator[Problem]:
         stored = {row[0]: row[1:] for row in store.run(sql, ids)}
         found = _grouped(store.rows("SELECT * FROM sketch_primitives WHERE sketch_id IN carray(?) ORDER BY 1, 2", ids))
         wanted = _grouped(derived.primitives)
+        for sketch in pages.disagreeing(store, ids, derived.batch):
+            yield Problem(sketch, "sketch_pages", "disagrees with the ink")
         traces = dict(store.rows("SELECT sketch_id, trace FROM sketch_derived WHERE sketch_id IN carray(?)", ids))
         for sketch, trace in zip(derived.rows.ids, derived.traces, strict=True):
             if sketch in traces and not _same_trace(traces[sketch], trace):
@@ -106,7 +108,7 @@ def _same_rows(found: list[tuple[Any, ...]], wanted: list[tuple[Any, ...]]) -> b
 
 def _orphans(store: Store) -> Iterator[Problem]:
     leaked = store.leaked()
-    for table in ("sketch_derived", "sketch_primitives", "sketch_errors"):
+    for table in ("sketch_derived", "sketch_primitives", "sketch_pages", "sketch_errors"):
         sql = f"SELECT DISTINCT sketch_id FROM {table} WHERE sketch_id NOT IN (SELECT id FROM sketches)"
         for sketch in np.setdiff1d(store.ids(sql), leaked).tolist():
             yield Problem(sketch, table, "belongs to no sketch")

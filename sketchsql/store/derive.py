@@ -78,7 +78,7 @@ def sketches(store: Store) -> bool:
 def _write(store: Store, derived: Derived) -> None:
     rows, features, embeddings = derived.rows, _intern(store, derived.features), _blobs(derived.embeddings)
     store.run_many(
-        f"REPLACE INTO sketch_derived (sketch_id, checksum, topology, embedding, trace) VALUES (?, ?, {_TOPOLOGY}, ?, ?)",
+        f"REPLACE INTO sketch_derived VALUES (?, ?, {_TOPOLOGY}, ?, ?)",
         zip(rows.ids, rows.checksums, features, embeddings, map(bytes, derived.traces), strict=True),
     )
     store.run_many(f"REPLACE INTO sketch_primitives VALUES ({', '.join('?' * 14)})", derived.primitives)

@@ -49,12 +49,12 @@ def _drawn(store: Store, method: Method, query: int) -> Floats:
 def _target(store: Store, method: Method, query: int, start: Floats) -> Point:
     sql = """SELECT sketch_id, relevant, round FROM sketch_ratings
              WHERE query_id = ? AND typeof(sketch_id) = 'integer' ORDER BY sketch_id"""
-    ids, relevant, rounds = np.array(store.rows(sql, query), np.int64).reshape(-1, 3).T
+    ids, verdicts, rounds = np.array(store.rows(sql, query), np.int64).reshape(-1, 3).T
     rated = vectors.vectors(store, method, ids)
     if not len(rated.ids):
         return Point(start)
     found = ids.searchsorted(rated.ids)
-    relevant, rounds = relevant[found] > 0, rounds[found]
+    relevant, rounds = verdicts[found] > 0, rounds[found]
     if method is TOPOLOGY:
         return Point(rocchio(start, rated.values[relevant], rounds[relevant]))
     latest = rounds.argsort(kind="stable")[-MOST_RATINGS:]

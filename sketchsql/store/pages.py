@@ -16,12 +16,34 @@ from sketchsql.store.vectors import Backlog
 
 Row = tuple[int, bytes, bytes]  # of sketch_pages
 _STROKE = np.dtype("<u4")
+_STORED = "SELECT sketch_id, candidates, strokes FROM sketch_pages WHERE sketch_id IN carray(?)"
 
 
 def derive(store: Store, ids: Ints, batch: Batch) -> None:
     """Called at commit for each batch of new or redrawn sketches."""
     if rows := list(_describe(ids, batch)):
         store.run_many("REPLACE INTO sketch_pages (sketch_id, candidates, strokes) VALUES (?, ?, ?)", rows)
+
+
+def disagreeing(store: Store, ids: Ints, batch: Batch) -> list[int]:
+    """The sketches whose stored groups are not those of their ink, allowing for another processor's rounding."""
+    wanted = {row[0]: row for row in _describe(ids, batch)}
+    found = {row[0]: row for row in store.rows(_STORED, ids)}
+    return [sketch for sketch in sorted(wanted | found) if not _alike(found.get(sketch), wanted.get(sketch))]
+
+
+def _alike(found: Row | None, wanted: Row | None) -> bool:
+    if found is None or wanted is None or found[2] != wanted[2]:
+        return False
+    try:
+        _unpack([found])
+    except DamageError:
+        return False
+    ours, theirs = (np.frombuffer(row[1], spotting.CANDIDATE) for row in (found, wanted))
+    return len(ours) == len(theirs) and all(
+        np.allclose(ours[field], theirs[field], rtol=0.02, atol=0 if field == "scale" else 1)
+        for field in spotting.CANDIDATE.names or ()
+    )
 
 
 def _describe(ids: Ints, batch: Batch) -> Iterator[Row]:
@@ -60,8 +82,7 @@ class Pages(Mirror):
         store, rows = self.store, []
         late = np.isin(ids, self._late())
         if store.mark.condition.usable:
-            sql = "SELECT sketch_id, candidates, strokes FROM sketch_pages WHERE sketch_id IN carray(?)"
-            rows = store.rows(sql, ids[~late])
+            rows = store.rows(_STORED, ids[~late])
         for read in inks.read(store, ids[late]):
             if read.ids:
                 rows += _describe(np.array(read.ids), Batch.of(read.inks))

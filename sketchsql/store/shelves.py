@@ -3,7 +3,7 @@
 import numpy as np
 
 from sketchsql.arrays import Ints
-from sketchsql.index.cells import INDEXED_FROM
+from sketchsql.index import cells
 from sketchsql.methods import SHAPE
 from sketchsql.recognition.auto import Examples
 from sketchsql.store import vectors
@@ -64,7 +64,7 @@ class Shelf(Mirror):
 
     def _fits(self) -> bool:
         sql = f"SELECT 1 FROM sketches WHERE label > '' AND {self._whose} LIMIT 1 OFFSET ?2"
-        return not self.store.value(sql, self._author, INDEXED_FROM)
+        return not self.store.value(sql, self._author, cells.INDEXED_FROM)
 
     def _sample(self) -> Ints:
         """It steps through the index from label to label, so its cost does not grow with the rows."""

@@ -45,6 +45,7 @@ class Store:
         self._parts: dict[object, Any] = {}
         self._schema_version: int | None = None
         self._held = False
+        self._fresh = False  # whether `mark` was taken since the schema last changed
 
     @property
     def db(self) -> apsw.Connection:

@@ -15,7 +15,7 @@ from sketchsql.store.mirror import Mirror
 from sketchsql.store.store import Store
 
 _CLOSE_CALL = 20  # the author's habits are consulted unless the best label's odds are this many times the next
-_KNOWN = 0.7  # the least odds that a drawing is of some taught label, for it to be named
+_KNOWN = 1.0  # the least odds that a drawing is of some taught label, for it to be named
 _NEIGHBOURS = (24, 192, 1536)  # asked of the index, until half of the first number have labels
 _MOST_HELD = 100_000  # examples on all shelves, about 55 MB
 _MOST_STAGED = 4096  # examples whose beginnings are kept, about 17 MB
@@ -82,13 +82,11 @@ class Teaching:
 def _ranked(scores: dict[str, float], everyone: Examples, query: Looks) -> Iterator[tuple[str, float]]:
     """The shortlisted labels; then, only if they are read, the others by shape alone, with lower scores."""
     yield from sorted(scores.items(), key=lambda item: (-item[1], item[0]))
-    least, given = min(scores.values()), set(scores)
-    likeness = (everyone.embeddings @ query.embeddings[0] + 1).clip(0, 2) / 4
-    order = (-likeness).argsort(kind="stable")
-    for label, share in zip(everyone.labels[order].tolist(), likeness[order].tolist(), strict=True):
-        if label not in given:
-            given.add(label)
-            yield label, least * share
+    least = max(0.0, min(*scores.values(), 1 - sum(scores.values())))
+    order = (everyone.embeddings @ -query.embeddings[0]).argsort(kind="stable")
+    others = [label for label in dict.fromkeys(everyone.labels[order].tolist()) if label not in scores]
+    for place, label in enumerate(others, 1):
+        yield label, least / (place * (place + 1))  # these shares sum to less than 1
 
 
 class _Stages(Mirror):
@@ -111,5 +109,5 @@ class _Stages(Mirror):
                 raise DamageError("a sketch has vectors but no valid ink")
             looks = Looks.of(prefixes.beginnings(Batch.of(rows.inks)))
             for row, sketch in enumerate(rows.ids):
-                known[sketch] = Looks(*(column[row * count : (row + 1) * count] for column in looks))
+                known[sketch] = looks.part(slice(row * count, (row + 1) * count))
         return Looks(*map(np.concatenate, zip(*(known[sketch] for sketch in ids.tolist()), strict=True)))

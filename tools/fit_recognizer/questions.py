@@ -13,7 +13,22 @@ from sketchsql.recognition.auto.judge import habit_measure
 from tools.fit_recognizer.vocabularies import EACH, OTHERS, OWN, Vocabulary
 
 # Examples of each class by the author and by others.
-_LESSONS = [(1, 0), (1, 0), (2, 0), (3, 0), (3, 0), (5, 0), (0, 1), (0, 1), (0, 2), (0, 3), (0, 5), (1, 1), (1, 3), (3, 5)]
+_LESSONS = [
+    (1, 0),
+    (1, 0),
+    (2, 0),
+    (3, 0),
+    (3, 0),
+    (5, 0),
+    (0, 1),
+    (0, 1),
+    (0, 2),
+    (0, 3),
+    (0, 5),
+    (1, 1),
+    (1, 3),
+    (3, 5),
+]
 _FILES, _ASKED = 7, 12  # for each vocabulary, and for each file
 _MISTAKEN_FOR_ART = 0.15  # of hand drawings that have no times
 
@@ -49,7 +64,9 @@ def _file(classes: int, art: bool, rng: np.random.Generator) -> tuple[Ints, Ints
     """The drawings that are taught, and those that are asked about."""
     own, others = _LESSONS[rng.integers(len(_LESSONS))]
     palette, uneven = art and others == 1 and rng.random() < 0.5, rng.random() < 0.15
-    known = rng.permutation(classes)[: rng.choice([classes, classes * 3 // 4, classes // 2, rng.integers(1, 4)], p=_KNOWN)]
+    known = rng.permutation(classes)[
+        : rng.choice([classes, classes * 3 // 4, classes // 2, rng.integers(1, 4)], p=_KNOWN)
+    ]
     taught, spare = [], []
     for number in range(classes):
         mine, theirs = number * EACH + rng.permutation(OWN), number * EACH + OWN + rng.permutation(OTHERS - art)

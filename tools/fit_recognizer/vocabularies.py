@@ -2,7 +2,7 @@
 
 import cmath
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -44,7 +44,7 @@ class Maker:
 
     def vocabulary(self) -> Vocabulary:
         size = self.chooser.choice([4, 6, 8, 12, 16, 16, 24, 32])
-        kind = self.chooser.choice(["characters"] * 3 + ["symbols"] * 3 + ["gestures"] * 3 + ["doodles"])
+        kind = self.chooser.choice(["characters"] * 3 + ["symbols"] * 5 + ["gestures"] * 3 + ["doodles"])
         pool = getattr(self, kind)(size)
         return Vocabulary(kind, pool.batch(), kind == "symbols")
 
@@ -63,30 +63,31 @@ class Maker:
         chosen = np.array([self.rng.choice(np.flatnonzero(source.labels == one), EACH, False) for one in classes])
         usual = self.rng.random((len(classes), OWN)) > self.chooser.uniform(0, 0.2)
         chosen[:, :OWN] = np.where(usual, chosen[:, :1], chosen[:, :OWN])
-        pool = self._varied(source.take(chosen.ravel()), self.chooser.uniform(0.4, 1.3), self.chooser.uniform(0, 0.7))
+        pool = self._varied(source.take(chosen.ravel()), self.chooser.uniform(0.5, 1.6), self.chooser.uniform(0, 0.9))
         return self._reordered(pool, self.chooser.choice([0, 0.03, 0.1, 0.3]))
 
     def symbols(self, size: int) -> Pool:
-        """Families of near misses, in the stroke order that each writer likes."""
-        kinship, classes = self.chooser.uniform(0.1, 0.8), [Genes(self.chooser, self._letters)]
-        outlines = [_outline(symbol(classes[0]))]
+        """Families of near misses. A writer draws all of one family in much the same order."""
+        kinship, classes = min(self.chooser.uniform(0.2, 1.3), 1 - 0.005 * size), [Genes(self.chooser, self._letters)]
+        outlines, families = [_outline(symbol(classes[0]))], [0]
         while len(classes) < size:
-            related = self.chooser.random() < kinship
-            genes = self.chooser.choice(classes).mutant() if related else Genes(self.chooser, self._letters)
+            parent = self.chooser.randrange(len(classes)) if self.chooser.random() < kinship else None
+            genes = Genes(self.chooser, self._letters) if parent is None else classes[parent].mutant()
             outline = _outline(symbol(genes))
             if all(np.abs(outline - other).max() > _VISIBLE for other in outlines):
                 outlines.append(outline)
+                families.append(len(classes) if parent is None else families[parent])
                 classes.append(genes)
-        looseness = self.chooser.uniform(0.5, 1.4)
+        looseness = self.chooser.uniform(0.6, 1.7)
 
         def figure(number: int, writer: int) -> Figure:
             classes[number].looseness = looseness * (writer < OTHERS)
             return symbol(classes[number])
 
-        return self._drawn(size, figure, Writer, art=True)
+        return self._drawn(families, figure, Writer, art=True)
 
     def gestures(self, size: int) -> Pool:
-        """Single strokes. In some vocabularies a stroke and its reverse are two classes; in others direction is free."""
+        """Single strokes. In some vocabularies a stroke and its reverse are two classes; in others they are one."""
         twins, wayward = self.chooser.choice([(0, 0), (0, 0.03), (0, 0.25), (0.2, 0), (0.5, 0), (0.8, 0)])
         classes: list[Callable[[float], Figure]] = []
         outlines: list[np.ndarray] = []
@@ -105,7 +106,7 @@ class Maker:
             drawn = classes[number](looseness)
             return _backwards(drawn) if self.chooser.random() < wayward else drawn
 
-        return self._reordered(self._drawn(size, figure, Obedient, art=False), wayward / 2)
+        return self._reordered(self._drawn(range(size), figure, Obedient, art=False), wayward / 2)
 
     def _gesture(self) -> Callable[[float], Figure]:
         """A stroke as a function of how loosely it is drawn."""
@@ -128,19 +129,22 @@ class Maker:
 
         return drawn
 
-    def _drawn(self, size: int, figure: Callable[[int, int], Figure], hand: type[Writer], art: bool) -> Pool:
+    def _drawn(
+        self, habits: Sequence[int], figure: Callable[[int, int], Figure], hand: type[Writer], art: bool
+    ) -> Pool:
         """`figure(class, writer)` is a writer's idea of a class; writer 0 draws the own drawings."""
         writers, inks = [hand(self.chooser.getrandbits(32)) for _ in range(OTHERS + 1)], []
-        drift = self.chooser.uniform(0, 0.6)
-        for number in range(size):
+        drift, lapses = self.chooser.random(), self.chooser.choice([0, 0, 0.1, 0.3])
+        for number, habit in enumerate(habits):
             usual = figure(number, 0)
             for _ in range(OWN):
                 drawn = figure(number, 0) if self.chooser.random() < drift else usual
-                inks.append(writers[0].draw(drawn, self.rng, str(number)))
-            inks += [writers[n].draw(figure(number, n), self.rng, str(number)) for n in range(1, OTHERS + 1)]
+                order = self.chooser.random() if self.chooser.random() < lapses else habit
+                inks.append(writers[0].draw(drawn, self.rng, str(order)))
+            inks += [writers[n].draw(figure(number, n), self.rng, str(habit)) for n in range(1, OTHERS + 1)]
             if art:
                 inks[-1] = clean(figure(number, OTHERS))
-        own = self.chooser.uniform(0.1, 1)
+        own = self.chooser.uniform(0.2, 1.5)
         pool = Pool.of(Batch.of(inks), np.arange(len(inks)) // EACH)
         return self._varied(pool, own, own + self.chooser.uniform(0.1, 0.6), art, lifts=hand is Writer)
 
@@ -149,7 +153,7 @@ class Maker:
         strength *= self.rng.lognormal(-0.1, 0.3, len(strength))
         strength[EACH - 1 :: EACH] *= not art
         varied = distorted(pool, strength, self.rng)
-        relifted = (self.rng.random(len(strength)) < (0.3 if lifts else 0.03)).repeat(pool.sizes)
+        relifted = (self.rng.random(len(strength)) < (self.chooser.random() if lifts else 0.03)).repeat(pool.sizes)
         return replace(varied, first=np.where(relifted, varied.first, pool.first))
 
     def _reordered(self, pool: Pool, share: float) -> Pool:

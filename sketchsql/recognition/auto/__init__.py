@@ -1,7 +1,7 @@
 """The default recognizer: shape, pen trajectory and habit, weighed by what the taught examples show.
 
 Nothing is trained on a file's rows. A query's nearest examples are shortlisted (`examples`) and measured against it and
-each other (`evidence`), and a small fitted model turns that into odds (`judge`). So an answer depends on the rows alone.
+each other (`evidence`), and a small fitted model turns that into odds (`judge`). So answers depend on the rows alone.
 """
 
 from sketchsql.recognition.auto.evidence import gather

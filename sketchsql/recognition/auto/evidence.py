@@ -23,7 +23,7 @@ FLOORS = {
     "strokes": 0.5,
     "length": 0.2,
 }
-_FLOORS = np.float32(list(FLOORS.values()))
+_FLOORS = np.array(list(FLOORS.values()), np.float32)
 _SHAPE, _IN_STEP, _WARPED, _INK = 0, 3, 4, 8
 _HEADING = 0.8  # what a unit of heading counts for, beside a standard deviation of place
 _RIDGE = 0.15
@@ -152,5 +152,7 @@ def _context(measures: Floats, between: Floats, kin: np.ndarray, own: np.ndarray
     ]
     context = np.empty((count, len(shared) + 7), np.float32)
     context[:, 7:] = shared
-    context[:, :7] = np.array([own, traces.art[1:], np.log1p(numbers[0]), *sums[0] / np.maximum(numbers[0], 1), *rival]).T
+    context[:, :7] = np.array(
+        [own, traces.art[1:], np.log1p(numbers[0]), *sums[0] / np.maximum(numbers[0], 1), *rival]
+    ).T
     return context

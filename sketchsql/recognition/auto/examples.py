@@ -26,6 +26,9 @@ class Looks(NamedTuple):
     def of(cls, batch: Batch) -> "Looks":
         return cls(shape.embed(batch), trace(batch))
 
+    def part(self, rows: slice) -> "Looks":
+        return Looks(self.embeddings[rows], self.traces[rows])
+
 
 class Examples(NamedTuple):
     ids: Ints
@@ -35,7 +38,7 @@ class Examples(NamedTuple):
     traces: Ints
 
     def take(self, rows: Ints) -> "Examples":
-        return Examples(*(column.take(rows, axis=0) for column in self))
+        return self._make([column.take(rows, axis=0) for column in self])
 
     def joined(self, *others: "Examples") -> "Examples":
         return Examples(*map(np.concatenate, zip(self, *others, strict=True))) if others else self

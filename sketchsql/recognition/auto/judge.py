@@ -44,11 +44,11 @@ class Verdict:
         self.odds = self._odds(self._logits - self._habit_weights * habit_measure(self._evidence, scores))
 
     def _odds(self, logits: Floats) -> Floats:
-        return np.bincount(self._evidence.labels, np.exp(logits.astype(float).clip(-300, 300)))
+        return np.asarray(np.bincount(self._evidence.labels, np.exp(logits.astype(float).clip(-300, 300))))
 
 
 def habit_measure(evidence: Evidence, scores: Mapping[str, float]) -> Floats:
-    """(examples,): how much worse each one's label fits the author's habits than the best; 0 if they have none for it."""
+    """(examples,): how much worse each one's label fits the author's habits than the best; 0 if they lack it."""
     best = max(scores.values(), default=0)
     fits = np.array([scores.get(name, best) for name in evidence.names])
     return np.asarray(np.log((best + _HABIT_FLOOR) / (fits + _HABIT_FLOOR))[evidence.labels])

@@ -51,7 +51,11 @@ def trace(batch: Batch) -> Ints:
 
     rows = np.empty((len(batch), BYTES))
     rows[:, :-3] = channels.reshape(len(batch), -1)
-    rows[:, -3], rows[:, -2], rows[:, -1] = _LOG * np.log(batch.counts), _LOG * np.log(total[:, 0] / _TICKS), _art(batch)
+    rows[:, -3], rows[:, -2], rows[:, -1] = (
+        _LOG * np.log(batch.counts),
+        _LOG * np.log(total[:, 0] / _TICKS),
+        _art(batch),
+    )
     return np.asarray(np.rint(rows).clip(-127, 127), np.int8)
 
 
