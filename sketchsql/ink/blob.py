@@ -6,7 +6,7 @@ import zlib
 
 import numpy as np
 
-from sketchsql.arrays import Floats, Ints, offsets
+from sketchsql.arrays import Bools, Floats, Ints, offsets
 from sketchsql.errors import SketchError
 from sketchsql.limits import MAX_POINTS, MAX_STROKES
 
@@ -15,6 +15,8 @@ VERSION = 1
 DIGITS = 6  # decimal digits kept of a channel's extent: a millionth of the drawing is not visible
 _EXACT_DIGITS = 15  # what a float64 holds
 _FINEST = -300  # the smallest decimal exponent: its inverse must be finite
+_COARSEST = 200  # the largest: no integer overflows by it, and ink is refused long before
+_PLACES = 256 ** np.arange(8, dtype=np.int64)
 _HEADER = struct.Struct("<4sBBBII")  # magic, version, bytes in each integer, channels, strokes, points
 _CHANNEL = struct.Struct("<hqq")  # decimal exponent, unit, first value
 
@@ -61,31 +63,35 @@ def _decode(blob: bytes) -> tuple[Floats, Ints]:
     if not inflater.eof or inflater.unused_data:
         raise ValueError("its length is wrong")
     scales = _CHANNEL.iter_unpack(body[: count * _CHANNEL.size])
-    planes = np.frombuffer(body, np.uint8, offset=count * _CHANNEL.size).reshape(width, -1)
-    padded = np.zeros((planes.shape[1], 8), np.uint8)
-    padded[:, :width] = planes.T
-    stream = padded.view("<i8")[:, 0]
-    heads, lengths = stream[:strokes], stream[:strokes] >> 2
-    if not (lengths.min() > 0 and lengths.max() <= points == lengths.sum()):
+    stream = _PLACES[:width] @ np.frombuffer(body, np.uint8, offset=count * _CHANNEL.size).reshape(width, -1)
+    heads, lengths = stream[:strokes].tolist(), stream[:strokes] >> 2
+    if min(heads) < 4 or sum(lengths.tolist()) != points:
         raise ValueError("its strokes do not add up")
-    flags = int(np.bitwise_or.reduce(heads))
-    rows = [(row, (heads & bit > 0).repeat(lengths) if bit else slice(None)) for row, bit in _rows(flags)]
-    channels = np.full((4, points), np.nan)
-    steps, at = (stream >> 1) ^ -(stream & 1), strokes
-    for (row, where), (exponent, unit, first) in zip(rows, scales, strict=True):
-        if abs(exponent) > -_FINEST:
+    channels = np.empty((4, points))
+    channels[2:] = np.nan
+    sums, at = ((stream >> 1) ^ -(stream & 1)).cumsum(), strokes - 1
+    for (row, where, size), (exponent, unit, first) in zip(_rows(heads, lengths, points), scales, strict=True):
+        if not _FINEST <= exponent <= _COARSEST:
             raise ValueError("its scale is out of range")
-        size = len(channels[row, where])
-        channels[row, where] = _shift(offsets(steps[at : at + size - 1]) * unit + first, exponent)
+        if at + size > len(sums):
+            raise ValueError("its channels do not add up")
+        channels[row, where] = _shift((sums[at : at + size] - sums[at]) * unit + first, exponent)
         at += size - 1
-    if at != len(stream):
+    if at != len(stream) - 1:
         raise ValueError("its channels do not add up")
     return channels, lengths
 
 
-def _rows(flags: int) -> list[tuple[int, int]]:
-    """The channels that are stored, each with the bit that marks the strokes that have it."""
-    return [(0, 0), (1, 0), *((row, bit) for row, bit in ((2, 1), (3, 2)) if flags & bit)]
+def _rows(heads: list[int], lengths: Ints, points: int) -> list[tuple[int, slice | Bools, int]]:
+    """The channels that are stored, each with the points that have it, and their number."""
+    rows: list[tuple[int, slice | Bools, int]] = [(0, slice(None), points), (1, slice(None), points)]
+    for row, bit in ((2, 1), (3, 2)):
+        if all(has := [head & bit for head in heads]):
+            rows.append((row, slice(None), points))
+        elif any(has):
+            where = np.array(has, bool).repeat(lengths)
+            rows.append((row, where, int(where.sum())))
+    return rows
 
 
 def _exponent(low: float, high: float) -> int:
@@ -100,5 +106,4 @@ def _exponent(low: float, high: float) -> int:
 
 def _shift(values: Floats | Ints, exponent: int) -> Floats:
     """values × 10^exponent. Dividing by an exact power gives back the very float that a short decimal names."""
-    with np.errstate(over="ignore"):
-        return values * 10.0**exponent if exponent >= 0 else values / 10.0**-exponent
+    return values * 10.0**exponent if exponent >= 0 else values / 10.0**-exponent

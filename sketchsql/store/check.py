@@ -36,8 +36,8 @@ def check(store: Store) -> list[Problem]:
                 "SELECT id FROM sketches WHERE id NOT IN (SELECT sketch_id FROM sketch_pending) ORDER BY id"
             )
             for at in range(0, len(ids), cells.ROUND):
-                for rows in inks.read(store, ids[at : at + cells.ROUND]):
-                    problems += _sketches(store, rows)
+                for rows, parts in derive.batches(store, ids[at : at + cells.ROUND]):
+                    problems += _sketches(store, rows, parts)
             problems += _orphans(store)
             try:
                 problems += _index(store)
@@ -46,8 +46,8 @@ def check(store: Store) -> list[Problem]:
     return problems
 
 
-def _sketches(store: Store, rows: inks.Rows) -> Iterator[Problem]:
-    for derived in derive.each(rows):
+def _sketches(store: Store, rows: inks.Rows, parts: list[derive.Derived]) -> Iterator[Problem]:
+    for derived in parts:
         ids = np.array(derived.rows.ids)
         sql = """SELECT sketch_id, embedding, features, t.adjacent, t.half_cross, t."cross", t.parallel, t.cut,
                         t.tangent, t.contain, t.ellipse_cross
@@ -55,7 +55,7 @@ def _sketches(store: Store, rows: inks.Rows) -> Iterator[Problem]:
         stored = {row[0]: row[1:] for row in store.run(sql, ids)}
         found = _grouped(store.rows("SELECT * FROM sketch_primitives WHERE sketch_id IN carray(?) ORDER BY 1, 2", ids))
         wanted = _grouped(derived.primitives)
-        for sketch in pages.disagreeing(store, ids, derived.batch):
+        for sketch in pages.disagreeing(store, ids, derived.pages):
             yield Problem(sketch, "sketch_pages", "disagrees with the ink")
         traces = dict(store.rows("SELECT sketch_id, trace FROM sketch_derived WHERE sketch_id IN carray(?)", ids))
         for sketch, trace in zip(derived.rows.ids, derived.traces, strict=True):

@@ -1,7 +1,6 @@
 """Filling the derived tables for the sketches and queries that are pending. All of it runs in a write transaction."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +11,9 @@ from sketchsql.errors import SketchError
 from sketchsql.index.vectors import Vectors
 from sketchsql.ink import Batch, as_ink
 from sketchsql.methods import SHAPE
-from sketchsql.store import cells, inks, pages, vectors
+from sketchsql.store import cells, inks, pages, parallel, vectors
 from sketchsql.store.store import Store
 
-_THREADED_FROM = 32  # sketches in a batch: from here on, embedding them on a second core repays starting a thread
 _TOPOLOGY = "(SELECT id FROM sketch_topologies WHERE features = ?)"
 
 
@@ -23,25 +21,21 @@ class Derived(NamedTuple):
     """Everything that is stored of one batch."""
 
     rows: inks.Rows
-    batch: Batch
     embeddings: Floats
     features: Floats
     traces: Ints
     primitives: list[tuple[Any, ...]]
+    pages: list[pages.Row]
 
 
 def derive(rows: inks.Rows) -> Derived:
     batch = Batch.of(rows.inks)
-    with ThreadPoolExecutor(1) as pool:  # numpy lets go of the interpreter's lock while it multiplies
-        embedding = pool.submit(shape.embed, batch) if len(batch) >= _THREADED_FROM else None
-        primitives = topology.segment(batch)
-        features = topology.features(topology.relation_counts(primitives))
-        table = primitives.rows(np.array(rows.ids))
-        traces = vectors.TRACE.describe(batch)
-        embeddings = embedding.result() if embedding else shape.embed(batch)
+    ids, primitives, embeddings = np.array(rows.ids), topology.segment(batch), shape.embed(batch)
+    features = topology.features(topology.relation_counts(primitives))
     if not (np.isfinite(embeddings).all() and np.isfinite(features).all()):
         raise SketchError("its vectors are not finite")
-    return Derived(rows, batch, embeddings, features, traces, table)
+    traces, groups = vectors.TRACE.describe(batch), list(pages.describe(ids, batch))
+    return Derived(rows, embeddings, features, traces, primitives.rows(ids), groups)
 
 
 def each(rows: inks.Rows) -> Iterator[Derived]:
@@ -58,14 +52,19 @@ def each(rows: inks.Rows) -> Iterator[Derived]:
         yield from whole
 
 
+def batches(store: Store, ids: Ints) -> Iterator[tuple[inks.Rows, list[Derived]]]:
+    """The sketches among `ids`, read and derived a batch at a time."""
+    return parallel.mapped(lambda rows: (rows, list(each(rows))), inks.read(store, ids))
+
+
 def sketches(store: Store) -> bool:
     """Derive one round of pending sketches. Returns whether there were any."""
     ids = store.ids("SELECT sketch_id FROM sketch_pending ORDER BY sketch_id LIMIT ?", cells.ROUND)
     if not len(ids):
         return False
     added = []
-    for rows in inks.read(store, ids):
-        for derived in each(rows):
+    for rows, parts in batches(store, ids):
+        for derived in parts:
             _write(store, derived)
             added.append(Vectors(np.array(derived.rows.ids), derived.embeddings))
         store.run_many("REPLACE INTO sketch_errors (sketch_id, message) VALUES (?, ?)", rows.errors)
@@ -82,7 +81,7 @@ def _write(store: Store, derived: Derived) -> None:
         zip(rows.ids, rows.checksums, features, embeddings, map(bytes, derived.traces), strict=True),
     )
     store.run_many(f"REPLACE INTO sketch_primitives VALUES ({', '.join('?' * 14)})", derived.primitives)
-    pages.derive(store, np.array(rows.ids), derived.batch)
+    store.run_many("REPLACE INTO sketch_pages (sketch_id, candidates, strokes) VALUES (?, ?, ?)", derived.pages)
 
 
 def _intern(store: Store, features: Floats) -> list[bytes]:

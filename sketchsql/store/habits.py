@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from sketchsql.arrays import Ints
 from sketchsql.ink import Batch
 from sketchsql.recognition import habit
 from sketchsql.recognition.habit import HabitForest, StrokeSVM
-from sketchsql.store import inks
+from sketchsql.store import inks, parallel
+from sketchsql.store.cells import ROUND
 from sketchsql.store.classifiers import Author, Classifiers, parse_answer, text
 from sketchsql.store.mirror import Mirror
 from sketchsql.store.store import Store
@@ -120,19 +122,23 @@ def _examples(store: Store, ids: Ints | None) -> dict[int, _Example]:
         FROM sketches AS s LEFT JOIN {stored} AS h ON h.sketch_id = s.id WHERE s.label > ''"""
     rows: Iterable[tuple[int, bytes | None, bytes, int | None, bytes | None]]
     rows = store.run(sql) if ids is None else store.run(f"{sql} AND s.id IN carray(?)", ids)
-    examples, late = {}, defaultdict[Author, dict[int, str]](dict)
+    examples, late = {}, defaultdict[int, dict[int, tuple[Author, str]]](dict)  # by the digest of their classifier
     for sketch, raw_author, raw_label, digest, steps in rows:
         author, label = text(store, raw_author), store.text(raw_label)
         if digest == classifiers.digest(author) and steps and _STEPS.fullmatch(steps):
             examples[sketch] = _Example(author, label, steps)
         else:
-            late[author][sketch] = label
-    for author, labels in late.items():
-        for found in inks.read(store, np.array(list(labels))):
-            drawings = habit.describe(Batch.of(found.inks), classifiers.get(author)) if found.ids else []
-            for sketch, drawing in zip(found.ids, drawings, strict=True):
-                examples[sketch] = _Example(author, labels[sketch], drawing.steps[: habit.DEPTH].tobytes())
+            late[classifiers.digest(author)][sketch] = author, label
+    for named in late.values():
+        author, _ = next(iter(named.values()))
+        for found in parallel.mapped(partial(_steps, classifiers.get(author)), inks.read(store, np.array(list(named)))):
+            examples |= {sketch: _Example(*named[sketch], steps) for sketch, steps in found.items()}
     return examples
+
+
+def _steps(svm: StrokeSVM, rows: inks.Rows) -> dict[int, bytes]:
+    drawings = habit.describe(Batch.of(rows.inks), svm) if rows.ids else []
+    return {sketch: one.steps[: habit.DEPTH].tobytes() for sketch, one in zip(rows.ids, drawings, strict=True)}
 
 
 def check_label(ink: object, name: object) -> None:
@@ -156,10 +162,11 @@ def commit(store: Store) -> None:
     if _models_behind(store):
         _save_models(store)
     pending = store.ids("SELECT sketch_id FROM sketch_habits WHERE classifier IS NULL")
-    if len(pending):
-        classifiers = _classifiers(store)
-        rows = [(sketch, classifiers.digest(e.author), e.steps) for sketch, e in _examples(store, pending).items()]
+    for at in range(0, len(pending), ROUND):
+        classifiers, examples = _classifiers(store), _examples(store, pending[at : at + ROUND])
+        rows = [(sketch, classifiers.digest(example.author), example.steps) for sketch, example in examples.items()]
         store.run_many("REPLACE INTO sketch_habits (sketch_id, classifier, steps) VALUES (?, ?, ?)", rows)
+    if len(pending):
         store.run("DELETE FROM sketch_habits WHERE classifier IS NULL")
 
 

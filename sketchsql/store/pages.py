@@ -19,15 +19,9 @@ _STROKE = np.dtype("<u4")
 _STORED = "SELECT sketch_id, candidates, strokes FROM sketch_pages WHERE sketch_id IN carray(?)"
 
 
-def derive(store: Store, ids: Ints, batch: Batch) -> None:
-    """Called at commit for each batch of new or redrawn sketches."""
-    if rows := list(_describe(ids, batch)):
-        store.run_many("REPLACE INTO sketch_pages (sketch_id, candidates, strokes) VALUES (?, ?, ?)", rows)
-
-
-def disagreeing(store: Store, ids: Ints, batch: Batch) -> list[int]:
+def disagreeing(store: Store, ids: Ints, derived: list[Row]) -> list[int]:
     """The sketches whose stored groups are not those of their ink, allowing for another processor's rounding."""
-    wanted = {row[0]: row for row in _describe(ids, batch)}
+    wanted = {row[0]: row for row in derived}
     found = {row[0]: row for row in store.rows(_STORED, ids)}
     return [sketch for sketch in sorted(wanted | found) if not _alike(found.get(sketch), wanted.get(sketch))]
 
@@ -46,7 +40,7 @@ def _alike(found: Row | None, wanted: Row | None) -> bool:
     )
 
 
-def _describe(ids: Ints, batch: Batch) -> Iterator[Row]:
+def describe(ids: Ints, batch: Batch) -> Iterator[Row]:
     """A row for each page. An exception would roll back the app's transaction, so a page that fails has no row."""
     pages = spotting.is_page(batch).nonzero()[0]
     for sketch, page in zip(ids[pages].tolist(), batch.slices(pages, 1), strict=True):
@@ -85,7 +79,7 @@ class Pages(Mirror):
             rows = store.rows(_STORED, ids[~late])
         for read in inks.read(store, ids[late]):
             if read.ids:
-                rows += _describe(np.array(read.ids), Batch.of(read.inks))
+                rows += describe(np.array(read.ids), Batch.of(read.inks))
         return _unpack(rows)
 
 

@@ -22,7 +22,7 @@ import numpy as np
 import sketchsql
 from sketchsql.ink import Batch, Ink
 from sketchsql.spotting.groups import candidates
-from sketchsql.store.pages import derive
+from sketchsql.store.pages import describe
 from sketchsql.synthetic import collection
 from sketchsql.synthetic.pages import Page, diagram, notes
 from tools.bench.timing import timed
@@ -123,7 +123,7 @@ def singles(path: Path, size: int, rng: np.random.Generator) -> str:
         whole = timed(lambda rows: _insert(db, rows), [[ink.to_blob() for ink in inks]]).median
         file = db.pragma("page_count") * db.pragma("page_size")
         pages, index = db.execute(f"SELECT count(*), {_INDEX_BYTES} FROM sketch_pages").get
-        part = timed(lambda batch: derive(db.store, np.arange(1, len(inks) + 1), batch), [Batch.of(inks)]).median
+        part = timed(lambda batch: list(describe(np.arange(len(inks)), batch)), [Batch.of(inks)]).median
     return (
         f"{len(inks):,} symbols, {pages / len(inks):.2%} indexed as pages; spotting takes "
         f"{part / len(inks) * 1000:.0f} of {whole / len(inks) * 1000:,.0f} µs and "

@@ -10,10 +10,10 @@ from sketchsql.index.vectors import within_reach
 from sketchsql.ink import Batch
 from sketchsql.recognition.auto.traces import trace
 
-LABELS = 10  # on a shortlist
+LABELS = 8  # on a shortlist
 _EACH = 3  # examples of a label by the author, and as many by others
-_MOST = 32  # examples on a shortlist
-_LOOKED_AT = 96  # of the nearest examples
+_MOST = 20  # examples on a shortlist
+_LOOKED_AT = 64  # of the nearest examples
 
 
 class Looks(NamedTuple):

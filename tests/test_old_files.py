@@ -1,0 +1,34 @@
+"""A file of each released format opens, whole. Never write these files again: they stand for what users have stored."""
+
+import shutil
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from shell import shell
+
+import sketchsql
+from sketchsql.cli import main
+from sketchsql.store.schema import FORMAT
+
+USERS_ROWS = [
+    "SELECT id, hex(ink), label, author, source, meta, note FROM sketches",
+    "SELECT id, hex(ink), sketch_id, k, method FROM sketch_queries",
+    "SELECT query_id, sketch_id, relevant, round FROM sketch_ratings",
+    "SELECT id, author, ink, class FROM sketch_stroke_labels",
+]
+
+
+@pytest.mark.parametrize("readonly", [True, False])
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_it_opens_with_all_that_users_wrote(tmp_path, version, readonly):
+    path = shutil.copy(Path(__file__).parent / "files" / f"format-{version}.db", tmp_path)
+    before = [shell(path, sql) for sql in USERS_ROWS]
+    assert list(map(len, before)) == [7, 2, 3, 1]
+    with closing(sketchsql.connect(path, readonly=readonly)) as db:
+        for sketch, ink, label, author in db.execute("SELECT id, ink, label, author FROM sketches").fetchall():
+            assert db.search(ink, 1)[0][:3] == (sketch, 1, pytest.approx(0, abs=1e-3))
+            assert db.recognize(ink, author) == label
+        assert {match.id for match in db.results(1)[:2]} == {1, 4}
+    assert [shell(path, sql) for sql in USERS_ROWS] == before
+    assert readonly or main(["check", path]) == 0
