@@ -49,7 +49,7 @@ def visit(browser):
             threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
             stack.callback(server.shutdown)
             page = stack.enter_context(closing(browser.new_page(**device)))
-            page.on("pageerror", complaints.append)
+            page.on("pageerror", lambda error: complaints.append(error.message))
             page.on("console", lambda message: complaints.append(message.text))
             page.goto(f"http://127.0.0.1:{server.port}/")
             expect(page.locator("#count")).to_contain_text("sketch")

@@ -1,4 +1,5 @@
 import gc
+import json
 import sqlite3
 import weakref
 from contextlib import closing
@@ -9,6 +10,7 @@ from shell import literal, shell
 
 import sketchsql
 from sketchsql import SketchError
+from sketchsql.cli import main
 
 
 @pytest.mark.parametrize(
@@ -104,4 +106,11 @@ def test_a_utf16_database_works(tmp_path, samples):
     with closing(sketchsql.connect(path)) as db:
         db.execute("INSERT INTO sketches (ink, label) VALUES (?, 'é')", (samples[0].ink.to_json(),))
         assert db.search(samples[0].ink, 1)[0].similarity == 1
-        assert db.recognize(samples[0].ink) == "é"
+        assert db.recognize(samples[0].ink) == db.recognize(samples[0].ink, method="habit") == "é"
+        for note in ("first", "second"):
+            (source := tmp_path / "in.ndjson").write_text(json.dumps({"drawing": [[[0, 9], [0, 9]]], "note": note}))
+            db.import_files([source])
+    assert main(["export", str(path), str(out := tmp_path / "out.ndjson")]) == 0
+    first, second = out.read_text(encoding="utf-8").splitlines()
+    assert json.loads(first)["word"] == "é"
+    assert "second" in second
