@@ -15,7 +15,7 @@ from sketchsql.store.mirror import Mirror
 from sketchsql.store.store import Store
 
 _CLOSE_CALL = 20  # the author's habits are consulted unless the best label's odds are this many times the next
-_KNOWN = 1.0  # the least odds that a drawing is of some taught label, for it to be named
+_KNOWN = 2.0  # the least odds that a drawing is of some taught label, for it to be named
 _NEIGHBOURS = (24, 192, 1536)  # asked of the index, until half of the first number have labels
 _MOST_HELD = 100_000  # examples on all shelves, about 55 MB
 _MOST_STAGED = 4096  # examples whose beginnings are kept, about 17 MB

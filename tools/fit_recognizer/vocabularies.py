@@ -44,7 +44,7 @@ class Maker:
 
     def vocabulary(self) -> Vocabulary:
         size = self.chooser.choice([4, 6, 8, 12, 16, 16, 24, 32])
-        kind = self.chooser.choice(["characters"] * 3 + ["symbols"] * 5 + ["gestures"] * 3 + ["doodles"])
+        kind = self.chooser.choice(["characters"] * 3 + ["symbols"] * 7 + ["gestures"] * 3 + ["doodles"])
         pool = getattr(self, kind)(size)
         return Vocabulary(kind, pool.batch(), kind == "symbols")
 
@@ -84,7 +84,7 @@ class Maker:
             classes[number].looseness = looseness * (writer < OTHERS)
             return symbol(classes[number])
 
-        return self._drawn(families, figure, Writer, art=True)
+        return self._reordered(self._drawn(families, figure, Writer, art=True), self.chooser.choice([0, 0.1, 0.3, 0.5]))
 
     def gestures(self, size: int) -> Pool:
         """Single strokes. In some vocabularies a stroke and its reverse are two classes; in others they are one."""
@@ -134,7 +134,8 @@ class Maker:
     ) -> Pool:
         """`figure(class, writer)` is a writer's idea of a class; writer 0 draws the own drawings."""
         writers, inks = [hand(self.chooser.getrandbits(32)) for _ in range(OTHERS + 1)], []
-        drift, lapses = self.chooser.random(), self.chooser.choice([0, 0, 0.1, 0.3])
+        # A quirk of one class alone would be a clue that real hands do not give: theirs run through a whole family.
+        drift, lapses = self.chooser.uniform(0, 4 if art else 1), self.chooser.choice([0, 0, 0.1, 0.3])
         for number, habit in enumerate(habits):
             usual = figure(number, 0)
             for _ in range(OWN):

@@ -150,9 +150,8 @@ def _context(measures: Floats, between: Floats, kin: np.ndarray, own: np.ndarray
         traces.strokes[0],
         traces.length[0],
     ]
-    context = np.empty((count, len(shared) + 7), np.float32)
-    context[:, 7:] = shared
-    context[:, :7] = np.array(
-        [own, traces.art[1:], np.log1p(numbers[0]), *sums[0] / np.maximum(numbers[0], 1), *rival]
-    ).T
+    each = [own, traces.art[1:], np.log1p(numbers[0]), *sums[0] / np.maximum(numbers[0], 1), *rival]
+    each.append(measures[:, _WARPED])  # so that a wholly different path counts no worse than a rather different one
+    context = np.empty((count, len(each) + len(shared)), np.float32)
+    context.T[: len(each)], context[:, len(each) :] = each, shared
     return context
