@@ -16,7 +16,7 @@ DIMENSIONS = 96
 THRESHOLD = 1.4  # the median distance between drawings of different held-out classes, which training prints
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
-_CHUNK = 16  # drawings at a time, so that their activations stay in the processor's cache
+_CHUNK = 48  # drawings at a time: more would push their activations out of the processor's cache
 
 
 class Layer(NamedTuple):

@@ -13,7 +13,7 @@ from sketchsql.store.store import Store
 RAW_INK = "iif(typeof(ink) = 'text', CAST(ink AS BLOB), ink)"
 _BATCH_SKETCHES = 512  # enough to hide numpy's cost for each call
 _BATCH_POINTS = 250_000  # so that a batch of pages takes no more memory than a batch of symbols
-_KEPT_POINTS = 2_000_000  # about 100 MB
+_KEPT_POINTS = 8_000_000  # about 300 MB: 60,000 symbols
 
 
 @dataclass
