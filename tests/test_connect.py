@@ -110,7 +110,8 @@ def test_a_utf16_database_works(tmp_path, samples):
         for note in ("first", "second"):
             (source := tmp_path / "in.ndjson").write_text(json.dumps({"drawing": [[[0, 9], [0, 9]]], "note": note}))
             db.import_files([source])
-    assert main(["export", str(path), str(out := tmp_path / "out.ndjson")]) == 0
+    out = tmp_path / "out.ndjson"
+    assert main(["export", str(path), str(out)]) == 0
     first, second = out.read_text(encoding="utf-8").splitlines()
     assert json.loads(first)["word"] == "é"
     assert "second" in second

@@ -22,7 +22,7 @@ _LLOYD_STEPS = 5
 
 _FIRST_PROBES = 11  # cells read before it is known how far the kth result lies
 _COVER = 3  # candidates for each result wanted, at least
-_REACH = 0.4  # see `shortlist`; the setting that gives a recall of 0.98 on copies of the training ink
+_REACH = 0.4  # see `shortlist`; enough for a recall of 0.98 on the benchmark's million
 _MOST_PROBES = 5  # times the first probes: far from all ink, every cell is about as near as the next
 _ROUGHNESS = 0.002  # three times the usual error of a distance worked out from bytes
 _SCANNED = 64  # cells turned into floats at once: they stay in the processor's cache

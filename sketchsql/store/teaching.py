@@ -18,7 +18,7 @@ _CLOSE_CALL = 20  # the author's habits are consulted unless the best label's od
 _KNOWN = 2.0  # the least odds that a drawing is of some taught label, for it to be named
 _NEIGHBOURS = (24, 192, 1536)  # asked of the index, until half of the first number have labels
 _MOST_HELD = 100_000  # examples on all shelves, about 55 MB
-_MOST_STAGED = 4096  # examples whose beginnings are kept, about 17 MB
+_MOST_STAGED = 4096  # examples whose beginnings are kept, about 25 MB
 
 
 class Answer(NamedTuple):
@@ -55,8 +55,7 @@ class Teaching:
                 return iter([])
             examples = prefixes.likely(query, everyone.joined(*own))
             stages = store.part(_Stages).of(examples.ids)
-        verdict = Verdict(gather(query, shortlist(*prefixes.as_far_along(query, examples, stages))))
-        return _ranked(verdict.scores(), everyone, query)
+        return _ranked(prefixes.scores(query, examples, stages), everyone, query)
 
     def _held(self, author: str | None) -> list[shelves.Shelf]:
         """Everyone's shelf, and the author's."""

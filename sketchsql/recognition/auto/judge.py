@@ -41,7 +41,12 @@ class Verdict:
 
     def add_habit(self, scores: Mapping[str, float]) -> None:
         """Count the scores of the author's habit forest too."""
-        self.odds = self._odds(self._logits - self._habit_weights * habit_measure(self._evidence, scores))
+        self.weigh(-self._habit_weights * habit_measure(self._evidence, scores))
+
+    def weigh(self, logits: Floats) -> None:
+        """Add to each example's logit."""
+        self._logits = self._logits + logits
+        self.odds = self._odds(self._logits)
 
     def _odds(self, logits: Floats) -> Floats:
         return np.asarray(np.bincount(self._evidence.labels, np.exp(logits.astype(float).clip(-300, 300))))
