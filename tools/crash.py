@@ -51,7 +51,7 @@ def _write(path: Path, job: str, committed: Connection) -> None:
 def crash(folder: Path, kills: int) -> int:
     """Returns how many kills left a transaction to be undone. Raises AssertionError if anything is wrong."""
     context, rng, interrupted = multiprocessing.get_context("forkserver"), random.Random(0), 0
-    context.set_forkserver_preload(["tools.crash", "sklearn.cluster"])
+    context.set_forkserver_preload(["sketchsql.database", "sketchsql.synthetic", "sklearn.cluster"])
     written: dict[Path, set[str]] = {}
     for kill in range(kills):
         names = written.setdefault(path := folder / f"{kill // 3}.db", set())

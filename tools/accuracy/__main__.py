@@ -68,10 +68,14 @@ def turned(args: argparse.Namespace) -> Table:
 
 
 def recognition(args: argparse.Namespace) -> Table:
-    yield ["set", "tests", *CASES]
+    yield ["set", "tests", *CASES, "unfinished", "withheld", "strangers named"]
     for name in args.sets:
         group = episodes.by_teacher(read(args.data, name), *LARGE)
         errors = [f"{error(group, case, 'sketchsql', args.cache):.1f}" for case in CASES]
+        thrice = episodes.by_teacher(read(args.data, name), *LARGE, shots=3)
+        missed = [miss for episode in thrice for miss in product.unfinished(episode, "own 3")]
+        known, named = np.array([pair for episode in thrice for pair in product.named(episode, "own 3")]).T
+        errors += [f"{100 * np.mean(wrong):.1f}" for wrong in (missed, ~named[known], named[~known])]
         yield [name, str(sum(len(episode.tests) for episode in group)), *errors]
 
 

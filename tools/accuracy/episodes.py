@@ -62,8 +62,18 @@ def turned(samples: list[Sample]) -> list[Sample]:
     return result
 
 
-def by_teacher(lines: list[Line], writers: int, tests: int) -> list[Episode]:
-    """An episode a writer, taught by that writer (once a class), by others (once or three times), or by both."""
+def begun(sample: Sample, share: float) -> Sample:
+    """The drawing with only that share of its points."""
+    left, strokes = max(2, int(share * sample.ink.lengths.sum())), []
+    for stroke in sample.ink.strokes:
+        if left > 0:
+            strokes.append([channel[:left] for channel in stroke[:3] if channel is not None])
+        left -= len(stroke.x)
+    return sample._replace(ink=Ink(strokes))
+
+
+def by_teacher(lines: list[Line], writers: int, tests: int, shots: int = 1) -> list[Episode]:
+    """An episode a writer, taught by that writer (`shots` a class), by others (once or three times), or by both."""
     rng = random.Random(0)
     classes = defaultdict(list)
     for line in lines:
@@ -75,12 +85,12 @@ def by_teacher(lines: list[Line], writers: int, tests: int) -> list[Episode]:
         for _, group in sorted(classes.items()):
             shuffled = rng.sample(group, len(group))
             mine = [line for line in shuffled if line.author == author]
-            own += mine[:1]
-            rest += mine[1:]
+            own += mine[:shots]
+            rest += mine[shots:]
             others += [line for line in shuffled if line.author != author][:3]
         examples = [line.sample() for line in others + own]
         theirs, everything = list(range(len(others))), list(range(len(examples)))
         firsts = sorted({others[i].label: i for i in reversed(theirs)}.values())
-        cases = {"own 1": everything[len(others) :], "others 1": firsts, "others 3": theirs, "both": everything}
+        cases = {f"own {shots}": everything[len(others) :], "others 1": firsts, "others 3": theirs, "both": everything}
         episodes.append(Episode(examples, pick(rest, tests, rng), cases))
     return episodes

@@ -9,7 +9,7 @@ import numpy as np
 import sketchsql
 from sketchsql.evaluation.retrieval import feedback_rankings, precisions
 from sketchsql.synthetic import Sample
-from tools.accuracy.episodes import Episode
+from tools.accuracy.episodes import Episode, begun
 
 
 def database(samples: Sequence[Sample], *, teach: bool) -> apsw.Connection:
@@ -26,6 +26,22 @@ def labels(episode: Episode, case: str) -> list[str]:
     db = database([episode.examples[i] for i in episode.cases[case]], teach=True)
     sql = "SELECT label FROM sketch_candidates(?, ?, 1)"
     return [db.execute(sql, (test.ink.to_blob(), test.author)).get for test in episode.tests]
+
+
+def unfinished(episode: Episode, case: str) -> list[bool]:
+    """For each test drawing, whether its label is missing from the first three after 60% of its points."""
+    db = database([episode.examples[i] for i in episode.cases[case]], teach=True)
+    sql = "SELECT count(*) FROM sketch_complete(?, ?, 3) WHERE label = ?"
+    return [not db.execute(sql, (begun(test, 0.6).ink, test.author, test.label)).get for test in episode.tests]
+
+
+def named(episode: Episode, case: str) -> list[tuple[bool, bool]]:
+    """Every other label is taught. For each test drawing, whether its label was, and whether it is given any."""
+    examples = [episode.examples[i] for i in episode.cases[case]]
+    known = sorted({sample.label for sample in examples})[::2]
+    db = database([sample for sample in examples if sample.label in known], teach=True)
+    sql = "SELECT recognize(?, ?) IS NOT NULL"
+    return [(label in known, bool(db.execute(sql, (ink, author)).get)) for ink, label, author in episode.tests]
 
 
 def rankings(episode: Episode, case: str, method: str) -> list[list[int]]:
