@@ -90,6 +90,16 @@ def test_an_authors_own_meaning_wins_and_others_examples_still_count(db, samples
     assert db.recognize(own[-1].ink, own[-1].author) == other
 
 
+@pytest.mark.parametrize("count", range(5, 12))
+def test_the_authors_examples_count_alike_in_any_order(samples, count):
+    scores = []
+    for rows in (samples[:count], samples[:count][::-1]):
+        with closing(sketchsql.connect(":memory:")) as db:
+            teach(db, rows)
+            scores.append([db.candidates(sample.ink, rows[0].author, 1)[0].score for sample in samples[12:24]])
+    assert scores[0] == pytest.approx(scores[1], rel=1e-2)
+
+
 def test_what_was_not_taught_is_withheld(db, samples):
     known = {sample.label for sample in samples[:12]}
     teach(db, [sample for sample in by(samples, 0, 1, 2) if sample.label in known])

@@ -11,7 +11,6 @@ from sketchsql.store.teaching import Answer, Teaching
 
 METHODS = ("auto", "habit", "habit-exact")
 _CANDIDATE = "label TEXT, rank INTEGER, score REAL"
-_HABITUAL = 0.2  # the least score at which the habit forest names a label; a stroke of the wrong class gets about 0.1
 
 Candidate = tuple[str, int, float]
 
@@ -22,7 +21,7 @@ def _answer(store: Store, ink: object, author: object, method: object) -> Answer
         return store.part(Teaching).recognize(drawing, who)
     scores = store.part(Habits).scores(drawing, who, exact=chosen == "habit-exact")
     ranked = sorted(scores.items(), key=lambda item: (-item[1], item[0]))
-    return Answer(bool(ranked) and ranked[0][1] >= (_HABITUAL if chosen == "habit" else 1e-9), iter(ranked))
+    return Answer(bool(ranked) and ranked[0][1] > 0, iter(ranked))
 
 
 def _rows(scores: Iterator[tuple[str, float]], k: object) -> Iterator[Candidate]:

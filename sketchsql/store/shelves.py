@@ -56,11 +56,8 @@ class Shelf(Mirror):
             kept &= np.isin(held, sample)
             wanted = np.setdiff1d(sample, held[kept])
         examples = self.examples if kept.all() else self.examples.take(kept.nonzero()[0])
-        if len((new := read(self.store, wanted, self._author)).ids):
-            examples = examples.joined(new)
-            if (examples.ids[1:] < examples.ids[:-1]).any():
-                examples = examples.take(examples.ids.argsort())
-        self.examples = examples
+        new = read(self.store, wanted, self._author)
+        self.examples = examples.joined(new) if len(new.ids) else examples
 
     def _fits(self) -> bool:
         sql = f"SELECT 1 FROM sketches WHERE label > '' AND {self._whose} LIMIT 1 OFFSET ?2"

@@ -41,7 +41,12 @@ class Examples(NamedTuple):
         return self._make([column.take(rows, axis=0) for column in self])
 
     def joined(self, *others: "Examples") -> "Examples":
-        return Examples(*map(np.concatenate, zip(self, *others, strict=True))) if others else self
+        """These and the others, in order of id. Of a sketch that is given twice, the one marked `own` is kept."""
+        if not others:
+            return self
+        both = Examples(*map(np.concatenate, zip(self, *others, strict=True)))
+        order = np.lexsort((~both.own, both.ids))
+        return both.take(order[np.unique(both.ids[order], return_index=True)[1]])
 
     def nearest(self, query: Looks) -> "Examples":
         """Those from which a shortlist is drawn."""
@@ -51,17 +56,16 @@ class Examples(NamedTuple):
 
 
 def shortlist(examples: Examples, nearness: Floats, labels: int = LABELS, most: int = _MOST) -> Examples:
-    """The nearest examples of the nearest labels. Of an example that is given twice, the author's own is kept."""
-    order = np.lexsort((~examples.own, -examples.ids, -nearness))  # among equals, what was taught last
-    rows = zip(order.tolist(), *(column[order].tolist() for column in examples[:3]), strict=True)
+    """The nearest examples of the nearest labels."""
+    order = np.lexsort((-examples.ids, -nearness))  # among equals, what was taught last
+    rows = zip(order.tolist(), examples.labels[order].tolist(), examples.own[order].tolist(), strict=True)
     room: dict[str, list[int]] = {}
-    first, rest, seen = [], [], set()
-    for row, sketch, label, own in rows:
+    first, rest = [], []
+    for row, label, own in rows:
         if label not in room and len(room) < labels:
             room[label] = [_EACH - (not own), _EACH - own]
             first.append(row)
-        elif label in room and room[label][own] and sketch not in seen:
+        elif label in room and room[label][own]:
             room[label][own] -= 1
             rest.append(row)
-        seen.add(sketch)
     return examples.take(np.array((first + rest)[:most]))
