@@ -35,7 +35,7 @@ def test_whole_numbers_come_back_exactly(strokes):
 def test_any_scale_comes_back_without_visible_loss(strokes, scale, shift):
     ink = Ink([[(np.array(x) + shift) * scale, np.array(y) * scale] for x, y, *_ in strokes])
     back = Ink.from_blob(ink.to_blob())
-    assert np.allclose(back.channels[:2], ink.channels[:2], rtol=0, atol=2e-3 * scale)
+    assert np.allclose(back.channels[:2], ink.channels[:2], rtol=0, atol=5e-3 * scale)  # half a 100,000th of 1,000
     assert Ink.from_blob(back.to_blob()) == back
 
 

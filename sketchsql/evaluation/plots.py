@@ -51,7 +51,7 @@ def confusion_matrix(score: RecognitionScore) -> Figure:
     figure = Figure(figsize=(3.2 + 0.17 * len(labels),) * 2, layout="constrained")
     axes = figure.subplots()
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
-    for row, column in np.argwhere(counts):
+    for row, column in np.argwhere(counts).tolist():
         colour = "white" if shares[row, column] > 0.5 else "black"
         axes.text(column, row, str(counts[row, column]), ha="center", va="center", color=colour, fontsize=7)
     names = ["".join(filter(str.isprintable, label))[:_LETTERS] for label in labels]

@@ -100,7 +100,7 @@ def _box(element: Any) -> np.ndarray:
     if not (_rounded(element) and width and height):
         return np.append(corners, corners[0])
     sides = np.roll(corners, -1) - corners
-    radius = _CORNER * np.abs(sides).min()
+    radius = _CORNER * float(np.abs(sides).min())
     if (element.get("roundness") or {}).get("type") == _ADAPTIVE:
         radius = min(radius, _LARGEST_CORNER)
     cuts = radius * sides / np.abs(sides)

@@ -99,7 +99,8 @@ def shortlist(
     nearness = centres.nearness(target.modes)
     gaps = 2 * (nearness.max(axis=1, keepdims=True) - nearness).min(axis=0)
     unread = np.ones(len(gaps), bool)
-    ids, squares = np.empty(0, np.int64), np.empty(0, np.float32)
+    ids: Ints = np.empty(0, np.int64)
+    squares: Floats = np.empty(0, np.float32)
     coarsest = 0.0
 
     def probe(cells: Ints) -> None:
@@ -130,7 +131,7 @@ def shortlist(
     # Rounding moves a vector by at most half a step in each dimension, and rescaling it by as much again. That error
     # can fall on both the kth candidate and one that should displace it.
     margin = 2 * coarsest * DIMENSIONS**0.5 if exact else _ROUGHNESS
-    reach = np.sqrt(max(0.0, np.partition(squares, k - 1)[k - 1])) + margin
+    reach = max(0.0, float(np.partition(squares, k - 1)[k - 1])) ** 0.5 + margin
     near = (squares <= reach**2).nonzero()[0]
     if not exact and len(near) > 2 * k + 32:  # copies, of which the first by id will do
         near = near[np.lexsort((ids[near], squares[near].round(6)))[: 2 * k + 32]]

@@ -21,7 +21,7 @@ class Point:
     def squares(self, values: Floats, scale: Floats | None = None) -> Floats:
         """Squared distances, quickly and roughly, to (n, dimensions) vectors whose length times `scale` is 1."""
         products = values @ (-2 * self.point)
-        return self._base + (products if scale is None else products * scale)
+        return np.asarray(self._base + (products if scale is None else products * scale))
 
     def distances(self, values: Floats) -> Floats:
         """Exact distances. Each depends on its own row alone, so identical sketches tie."""

@@ -45,7 +45,8 @@ class Teaching:
             verdict = Verdict(gather(query, examples))
             if examples.own.any() and verdict.lead() < _CLOSE_CALL:
                 verdict.add_habit(habits.among(store, examples.ids[examples.own], drawing, author))
-        return Answer(verdict.odds.sum() >= _KNOWN, _ranked(verdict.scores(), held[0].examples, query))
+        odds = verdict.odds.tolist()
+        return Answer(sum(odds) >= _KNOWN and max(odds) >= 1, _ranked(verdict.scores(), held[0].examples, query))
 
     def complete(self, drawing: Batch, author: str | None) -> Iterator[tuple[str, float]]:
         store, query = self._store, Looks.of(drawing)

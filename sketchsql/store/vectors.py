@@ -52,8 +52,8 @@ def unpack(rows: Sequence[tuple[Any, ...]], method: Kind) -> Vectors:
 
 def matrix(blobs: Sequence[bytes], method: Kind) -> np.ndarray:
     try:
-        values = np.frombuffer(b"".join(blobs), "i1" if method is TRACE else "<f4")
-        values = values.reshape(len(blobs), method.dimensions)
+        flat = np.frombuffer(b"".join(blobs), "i1" if method is TRACE else "<f4")
+        values = flat.reshape(len(blobs), method.dimensions)
     except (TypeError, ValueError):
         raise DamageError("a stored vector has the wrong size") from None
     if method is not TRACE and not (np.abs(values) < 1e9).all():

@@ -33,7 +33,7 @@ def diagram(symbols: Sequence[Ink], rng: np.random.Generator, letters: Sequence[
     Labels are made of `letters`, or of squiggles if there are none.
     """
     sheet = _Sheet(rng, letters)
-    rows = int(rng.integers(1, np.sqrt(len(symbols)) + 2))
+    rows = int(rng.integers(1, int(len(symbols) ** 0.5) + 2))
     pitch = rng.uniform(1.4, 3.2) + 1j * rng.uniform(1.3, 2.4)
     variety, busy, wires_last = rng.choice([0.1, 0.2, 0.3, 0.7]), rng.uniform(0.5, 2.5) * wired, rng.random() < 0.4
     style = str(rng.choice(["square", "square", "square", "curved", "arrows"]))

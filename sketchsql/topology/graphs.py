@@ -59,4 +59,4 @@ def relation_counts(primitives: Primitives) -> Ints:
 
 def features(counts: Ints) -> Floats:
     """The 8-D vector, float32: d_i = ‖spectrum(G_i)‖ = √(2 |E_i|), since Σλ² = trace(A²) counts each edge twice."""
-    return np.sqrt(2 * counts).astype(np.float32)
+    return np.asarray(np.sqrt(2 * counts), np.float32)

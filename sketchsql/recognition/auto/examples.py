@@ -38,7 +38,8 @@ class Examples(NamedTuple):
     traces: Ints
 
     def take(self, rows: Ints) -> "Examples":
-        return self._make([column.take(rows, axis=0) for column in self])
+        columns: list[np.ndarray] = [column.take(rows, axis=0) for column in self]
+        return Examples(*columns)
 
     def joined(self, *others: "Examples") -> "Examples":
         """These and the others, in order of id. Of a sketch that is given twice, the one marked `own` is kept."""

@@ -133,7 +133,7 @@ def stroke_weights(drawing: Description, exact: bool) -> tuple[Floats, Floats]:
     if exact:
         shapes, sides = np.floor(shapes), np.eye(9)[steps[:, 2:]]
     else:
-        sides = WRONG_DIRECTION + (1 - WRONG_DIRECTION) * membership(drawing.angles[:DEPTH])
+        sides = np.asarray(WRONG_DIRECTION + (1 - WRONG_DIRECTION) * membership(drawing.angles[:DEPTH]), float)
         sides /= sides.max(axis=2, keepdims=True)
     return shapes, (sides[:, 0, :, None] * sides[:, 1, None]).reshape(len(steps), -1)
 

@@ -87,7 +87,7 @@ class StrokeSVM:
             for kind, (members, weights) in enumerate(blocks):
                 np.matmul(kernel[:, members], weights, out=sums[start : start + _CHUNK, kind])
         first, second = PAIRS.T
-        return sums[:, first, second - 1] + sums[:, second, first] + self.bias
+        return np.asarray(sums[:, first, second - 1] + sums[:, second, first] + self.bias)
 
     def classify(self, features: Floats) -> tuple[Ints, Floats]:
         """Each stroke's class, and its margin: min f(x) over that class's machines, signed in its favour.
