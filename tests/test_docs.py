@@ -1,10 +1,13 @@
 """Everything public is documented, every link leads somewhere, and the examples run."""
 
+import doctest
+import pkgutil
 import re
 import shutil
 import subprocess
 import sys
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -43,6 +46,13 @@ def test_every_command_and_option_is_documented(capsys):
 def test_every_python_name_is_documented():
     methods = [name for name in vars(sketchsql.Database) if not name.startswith("_")]
     assert [name for name in sketchsql.__all__ + methods if f"`{name}" not in TEXT["python.md"]] == []
+
+
+def test_the_examples_in_docstrings_run():
+    names = [module.name for module in pkgutil.walk_packages(sketchsql.__path__, "sketchsql.")]
+    results = [doctest.testmod(import_module(name)) for name in names if name != "sketchsql.__main__"]
+    assert sum(result.attempted for result in results) > 10
+    assert not any(result.failed for result in results)
 
 
 @pytest.mark.parametrize("page", PAGES)
