@@ -39,6 +39,6 @@ def _plain(value: object) -> object:
 def _cell(value: object) -> str:
     if isinstance(value, bytes):
         return f"<{len(value)} bytes>"
-    if isinstance(value, float) and 1e-3 <= abs(value) < 1e15:
-        return str(round(value, 4))
+    if isinstance(value, float):
+        return str(round(value, 4) if abs(value) >= 1e-3 else float(f"{value:.2g}"))
     return "" if value is None else printable(str(value))
