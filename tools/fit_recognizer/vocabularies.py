@@ -12,6 +12,7 @@ from sketchsql.ink import Batch
 from sketchsql.synthetic.figures import Figure, arc, clean, ellipse, line, moved
 from sketchsql.synthetic.writer import Plan, Writer
 from tools.train.distort import distorted
+from tools.train.generate import PROBES, VISIBLE
 from tools.train.grammar import Genes, path, symbol
 from tools.train.pool import Pool
 
@@ -21,7 +22,6 @@ EACH = OWN + OTHERS
 
 @dataclass
 class Vocabulary:
-    kind: str
     drawings: Batch  # class by class, EACH of each
     art: bool
 
@@ -37,16 +37,13 @@ class Maker:
     def __init__(self, characters: Pool, doodles: Pool, seed: int) -> None:
         self.chooser, self.rng = random.Random(seed), np.random.default_rng(seed)
         self._characters, self._doodles = characters, doodles
-        self._letters: list[list[Figure]] = [[] for _ in characters.members]
-        for label, start, end in zip(characters.labels, characters.starts, characters.starts[1:], strict=False):
-            cuts = np.flatnonzero(characters.first[start:end])[1:]
-            self._letters[label].append(np.split(characters.points[start:end].astype(complex), cuts))
+        self._letters = characters.figures()
 
     def vocabulary(self) -> Vocabulary:
         size = self.chooser.choice([4, 6, 8, 12, 16, 16, 24, 32])
         kind = self.chooser.choice(["characters"] * 3 + ["symbols"] * 7 + ["gestures"] * 3 + ["doodles"])
         pool = getattr(self, kind)(size)
-        return Vocabulary(kind, pool.batch(), kind == "symbols")
+        return Vocabulary(pool.batch(), kind == "symbols")
 
     def characters(self, size: int) -> Pool:
         """Neighbours in Omniglot, so mostly of one alphabet. Each is turned, since the network has seen it upright."""
@@ -74,7 +71,7 @@ class Maker:
             parent = self.chooser.randrange(len(classes)) if self.chooser.random() < kinship else None
             genes = Genes(self.chooser, self._letters) if parent is None else classes[parent].mutant()
             outline = _outline(symbol(genes))
-            if all(np.abs(outline - other).max() > _VISIBLE for other in outlines):
+            if all(np.abs(outline - other).max() > VISIBLE for other in outlines):
                 outlines.append(outline)
                 families.append(len(classes) if parent is None else families[parent])
                 classes.append(genes)
@@ -95,7 +92,7 @@ class Maker:
             shape = self._gesture()
             for turn in self.chooser.sample([1, 1j, -1, -1j], self.chooser.choice([1, 1, 2, 4])):
                 outline = _outline(moved(shape(0), 0, turn))
-                if all(np.abs(outline - other).max() > 2 * _VISIBLE for other in outlines):
+                if all(np.abs(outline - other).max() > 2 * VISIBLE for other in outlines):
                     outlines.append(outline)
                     classes.append(lambda loose, shape=shape, turn=turn: moved(shape(loose), 0, turn))
                     if self.chooser.random() < twins:
@@ -172,14 +169,10 @@ class Maker:
         return replace(pool, points=pool.points[np.where(reverse, backwards, forwards)], first=first)
 
 
-_PROBES = (np.linspace(-0.5, 0.5, 7) + 1j * np.linspace(-0.5, 0.5, 7)[:, None]).ravel()
-_VISIBLE = 0.05  # of a figure's size: classes whose outlines differ by less would be one class
-
-
 def _outline(figure: Figure) -> np.ndarray:
     """How far the ink is from each point of a grid."""
     arc = Batch.of([clean(figure)]).arc()
-    return np.abs(arc.resample((arc.length * 20).astype(int) + 1)[:, None] - _PROBES).min(axis=0)
+    return np.abs(arc.resample((arc.length * 20).astype(int) + 1)[:, None] - PROBES).min(axis=0)
 
 
 def _backwards(figure: Figure) -> Figure:

@@ -12,6 +12,8 @@ from tools.train.pool import Pool
 
 SIBLINGS = 4  # classes in a family
 DRAWINGS = 4  # of each class; the first is clean
+PROBES = (np.linspace(-0.5, 0.5, 7) + 1j * np.linspace(-0.5, 0.5, 7)[:, None]).ravel()
+VISIBLE = 0.05  # of a figure's size: classes whose outlines differ by less would be one class
 _CHUNK = 100  # families at a time, to bound memory
 
 
@@ -19,10 +21,7 @@ def generate(families: int, characters: Pool, seed: int) -> Pool:
     """Drawing `(family * SIBLINGS + sibling) * DRAWINGS + i` is that class's i-th."""
     chooser, rng = random.Random(seed), np.random.default_rng(seed)
     writers = [Writer(chooser.getrandbits(32)) for _ in range(1000)]
-    letters: list[list[Figure]] = [[] for _ in characters.members]
-    for label, start, end in zip(characters.labels, characters.starts, characters.starts[1:], strict=False):
-        cuts = np.flatnonzero(characters.first[start:end])[1:]
-        letters[label].append(np.split(characters.points[start:end].astype(complex), cuts))
+    letters = characters.figures()
     pools = []
     for start in range(0, families, _CHUNK):
         inks = []
@@ -48,12 +47,8 @@ def _family(chooser: random.Random, letters: list[list[Figure]]) -> list[Genes]:
     while len(family) < SIBLINGS:
         genes = chooser.choice(family).mutant() if family else Genes(chooser, letters)
         points = np.concatenate(normalised(symbol(genes)))
-        outline = np.array([np.abs(points[:, None] - _PROBES).min(axis=0)])
-        if all(np.abs(outline - other).max() > _VISIBLE for other in outlines):
+        outline = np.array([np.abs(points[:, None] - PROBES).min(axis=0)])
+        if all(np.abs(outline - other).max() > VISIBLE for other in outlines):
             family.append(genes)
             outlines.append(outline)
     return family
-
-
-_PROBES = (np.linspace(-0.5, 0.5, 7) + 1j * np.linspace(-0.5, 0.5, 7)[:, None]).ravel()
-_VISIBLE = 0.05

@@ -12,6 +12,7 @@ import numpy as np
 from sketchsql import Ink
 from sketchsql.arrays import Ints, offsets, ranges
 from sketchsql.ink import Batch
+from sketchsql.synthetic.figures import Figure
 
 SPACING = 0.025  # of a drawing's size between points: finer than a pixel of the maps
 
@@ -53,6 +54,14 @@ class Pool:
     def examples(self, labels: Ints, rng: np.random.Generator) -> Ints:
         """A random drawing of each of these classes."""
         return self._by_label[self._label_starts[labels] + rng.integers(self.members[labels])]
+
+    def figures(self) -> list[list[Figure]]:
+        """For each class, its drawings as lists of strokes."""
+        classes: list[list[Figure]] = [[] for _ in self.members]
+        for label, start, end in zip(self.labels, self.starts, self.starts[1:], strict=False):
+            cuts = np.flatnonzero(self.first[start:end])[1:]
+            classes[label].append(np.split(self.points[start:end].astype(complex), cuts))
+        return classes
 
     def batch(self) -> Batch:
         lengths = np.diff(np.flatnonzero(self.first), append=len(self.first))
