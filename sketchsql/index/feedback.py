@@ -7,7 +7,7 @@ from sketchsql.index.targets import Point
 
 ALPHA, BETA = 0.2, 0.8
 
-# Chosen on held-out Quick, Draw! classes. Half or twice the first two costs about 0.01 of mAP.
+# Chosen on held-out Quick, Draw! classes.
 _GAMMA = 1.5  # a rating's influence halves at a distance of 0.7
 _DOUBT = 0.1  # λ: how far a rating may be overruled by its neighbours'
 _UNLIKE = 2.0  # the least square wanted at an irrelevant sketch: the usual one between two classes

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,7 +49,7 @@ def check(store: Store) -> list[Problem]:
 def _sketches(store: Store, rows: inks.Rows, parts: list[derive.Derived]) -> Iterator[Problem]:
     for derived in parts:
         ids = np.array(derived.rows.ids)
-        sql = """SELECT sketch_id, embedding, features, t.adjacent, t.half_cross, t."cross", t.parallel, t.cut,
+        sql = """SELECT sketch_id, trace, embedding, features, t.adjacent, t.half_cross, t."cross", t.parallel, t.cut,
                         t.tangent, t.contain, t.ellipse_cross
                  FROM sketch_derived LEFT JOIN sketch_topologies AS t ON t.id = topology WHERE sketch_id IN carray(?)"""
         stored = {row[0]: row[1:] for row in store.run(sql, ids)}
@@ -57,15 +57,14 @@ def _sketches(store: Store, rows: inks.Rows, parts: list[derive.Derived]) -> Ite
         wanted = _grouped(derived.primitives)
         for sketch in pages.disagreeing(store, ids, derived.pages):
             yield Problem(sketch, "sketch_pages", "disagrees with the ink")
-        traces = dict(store.rows("SELECT sketch_id, trace FROM sketch_derived WHERE sketch_id IN carray(?)", ids))
-        for sketch, trace in zip(derived.rows.ids, derived.traces, strict=True):
-            if sketch in traces and not _same_trace(traces[sketch], trace):
-                yield Problem(sketch, "sketch_derived", "has a trace that disagrees with the ink")
-        for sketch, embedding, features in zip(derived.rows.ids, derived.embeddings, derived.features, strict=True):
+        made = zip(derived.rows.ids, derived.traces, derived.embeddings, derived.features, strict=True)
+        for sketch, trace, embedding, features in made:
             if sketch not in stored:
                 yield Problem(sketch, "sketch_vectors", "is missing")
                 continue
-            blobs, columns = stored[sketch][:2], stored[sketch][2:]
+            blobs, columns = stored[sketch][1:3], stored[sketch][3:]
+            if not _same_trace(stored[sketch][0], trace):
+                yield Problem(sketch, "sketch_derived", "has a trace that disagrees with the ink")
             if not all(map(_same_vector, blobs, (embedding, features))):
                 yield Problem(sketch, "sketch_vectors", "disagrees with the ink")
             if not all(map(_same_value, columns, features.tolist())):
@@ -92,8 +91,9 @@ def _same_vector(blob: object, wanted: np.ndarray) -> bool:
 
 
 def _same_trace(blob: object, wanted: Ints) -> bool:
-    whole = isinstance(blob, bytes) and len(blob) == len(wanted)
-    return whole and bool((np.abs(np.frombuffer(cast(bytes, blob), np.int8) - wanted.astype(int)) <= 1).all())
+    if not isinstance(blob, bytes) or len(blob) != len(wanted):
+        return False
+    return bool((np.abs(np.frombuffer(blob, np.int8) - wanted.astype(int)) <= 1).all())
 
 
 def _same_value(found: object, wanted: object) -> bool:

@@ -22,10 +22,6 @@ _ANSWER_COST = 100.0  # the SVM's C for an answer: ten times a generated stroke'
 _NO_ANSWERS = 0
 
 
-def text(store: Store, raw: bytes | None) -> str | None:
-    return None if raw is None else store.text(raw)
-
-
 def parse_answer(value: object, name: object) -> tuple[Ink, int]:
     """A row of sketch_stroke_labels as its stroke and the number of its class."""
     if name not in CLASSES:
@@ -64,10 +60,10 @@ class Classifiers:
             sql = f"SELECT CAST(author AS BLOB), {RAW_INK}, CAST(class AS BLOB) FROM sketch_stroke_labels ORDER BY id"
             for author, ink, name in store.rows(sql):
                 if isinstance(ink, bytes):
-                    earlier = answers[text(store, author)]
+                    earlier = answers[store.text(author)]
                     before = f"{earlier[-1].digest if earlier else _NO_ANSWERS} {name!r} ".encode()
                     digest = hashlib.blake2b(before + ink, digest_size=7).digest()
-                    earlier.append(_Answer(ink, text(store, name), int.from_bytes(digest)))
+                    earlier.append(_Answer(ink, store.text(name), int.from_bytes(digest)))
         self._answers, self._token = dict(answers), token
 
     def digests(self) -> dict[Author, int]:
@@ -113,7 +109,7 @@ class Classifiers:
         store = self._store
         self.check_stored()
         for row, author in store.rows("SELECT rowid, CAST(author AS BLOB) FROM sketch_models WHERE kind = 'strokes'"):
-            if text(store, author) not in self._answers:
+            if store.text(author) not in self._answers:
                 store.run("DELETE FROM sketch_models WHERE rowid = ?", row)
         for author in [author for author in self._answers if author in self.unsaved]:
             arrays = habit.dump_svm(self.get(author))

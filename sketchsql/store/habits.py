@@ -14,7 +14,7 @@ from sketchsql.recognition import habit
 from sketchsql.recognition.habit import HabitForest, StrokeSVM
 from sketchsql.store import inks, parallel
 from sketchsql.store.cells import ROUND
-from sketchsql.store.classifiers import Author, Classifiers, parse_answer, text
+from sketchsql.store.classifiers import Author, Classifiers, parse_answer
 from sketchsql.store.mirror import Mirror
 from sketchsql.store.store import Store
 
@@ -31,9 +31,7 @@ class _Example(NamedTuple):
 class Habits(Mirror):
     """Get it with `store.part(Habits)`. A forest is grown when it is first asked, and from then on changed in place."""
 
-    def scores(
-        self, batch: Batch, author: Author, *, exact: bool = False, unfinished: bool = False
-    ) -> dict[str, float]:
+    def scores(self, batch: Batch, author: Author, *, exact: bool = False) -> dict[str, float]:
         """Every taught label's score for one drawing, from 0 to 1: max(own forest's, OTHERS · everyone's).
 
         For NULL, or an author with no examples, it is that of everyone's forest.
@@ -43,10 +41,10 @@ class Habits(Mirror):
             [drawing] = habit.describe(batch, self.classifier(author))
         everyone = self._forest(None)
         own = self._forest(author) if author in self._authors else everyone
-        scores = everyone.scores(drawing, exact=exact, unfinished=unfinished)
+        scores = everyone.scores(drawing, exact=exact)
         if own is everyone:
             return scores
-        mine = own.scores(drawing, exact=exact, unfinished=unfinished)
+        mine = own.scores(drawing, exact=exact)
         return {label: max(OTHERS * score, mine.get(label, 0.0)) for label, score in scores.items()}
 
     def classifier(self, author: Author) -> StrokeSVM:
@@ -124,7 +122,7 @@ def _examples(store: Store, ids: Ints | None) -> dict[int, _Example]:
     rows = store.run(sql) if ids is None else store.run(f"{sql} AND s.id IN carray(?)", ids)
     examples, late = {}, defaultdict[int, dict[int, tuple[Author, str]]](dict)  # by the digest of their classifier
     for sketch, raw_author, raw_label, digest, steps in rows:
-        author, label = text(store, raw_author), store.text(raw_label)
+        author, label = store.text(raw_author), store.text(raw_label)
         if digest == classifiers.digest(author) and steps and _STEPS.fullmatch(steps):
             examples[sketch] = _Example(author, label, steps)
         else:
@@ -180,6 +178,6 @@ def _save_models(store: Store) -> None:
     rows = store.rows("""
         SELECT s.id, CAST(s.author AS BLOB), CAST(h.classifier AS INT)
         FROM sketches AS s LEFT JOIN sketch_habits AS h ON h.sketch_id = s.id WHERE s.label > ''""")
-    stale = [(sketch,) for sketch, author, digest in rows if digest != classifiers.digest(text(store, author))]
+    stale = [(sketch,) for sketch, author, digest in rows if digest != classifiers.digest(store.text(author))]
     store.run_many("REPLACE INTO sketch_habits (sketch_id) VALUES (?)", stale)
     store.set("stroke_labels_learned", store.setting("stroke_labels"))

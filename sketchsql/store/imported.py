@@ -227,7 +227,7 @@ class ImportedFile:
         if not rows:  # deleted by another connection between two commits
             return {"ink"}, None
         ink, stored, meta, imported_meta, label, author = rows[0]
-        meta = meta and self._store.text(meta)
+        meta = self._store.text(meta)
         same = {"ink": digest(ink) == stored, "meta": digest(meta) == imported_meta, "label": label, "author": author}
         return {name for name in same if not same[name]}, ink
 

@@ -4,7 +4,7 @@ import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast, overload
 
 import apsw
 import numpy as np
@@ -76,9 +76,13 @@ class Store:
         """The one column of every row."""
         return np.fromiter((row[0] for row in self.run(sql, *values)), np.int64)
 
-    def text(self, raw: bytes) -> str:
+    @overload
+    def text(self, raw: bytes) -> str: ...
+    @overload
+    def text(self, raw: None) -> None: ...
+    def text(self, raw: bytes | None) -> str | None:
         """A column that was cast to a blob, since another tool may have stored text that is not valid."""
-        return raw.decode(self._encoding, "replace")
+        return None if raw is None else raw.decode(self._encoding, "replace")
 
     def setting(self, name: str) -> Any:
         return self.value("SELECT value FROM sketch_settings WHERE name = ?", name)

@@ -66,7 +66,7 @@ class Teaching:
             shelf.refresh()
             if one not in self._shelves:
                 if sum(len(other.examples.ids) + 100 for other in self._shelves.values()) > _MOST_HELD:
-                    self._shelves = {None: self._shelves[None]} if one is not None else {}
+                    self._shelves = {None: self._shelves[None]}
                 self._shelves[one] = shelf
         return [self._shelves[one] for one in whose]
 

@@ -48,13 +48,12 @@ def gather(query: Looks, examples: Examples) -> Evidence:
 
     means = kin.astype(np.float32) @ examples.embeddings
     cosines = means @ query.embeddings[0] / np.sqrt(np.square(means).sum(axis=1) + 1e-9)
-    ends = np.abs(traces.places[1:, :: STEPS - 1] - traces.places[0, :: STEPS - 1]).sum(axis=1)
     distances = [
         shapes[0, 1:],
         np.sqrt(np.abs(2 - 2 * cosines)),
         (1 - _regression(shapes) @ kin).clip(0, 1.2),
         in_step[0, 1:],
-        *_matches(traces, paths, ends),
+        *_matches(traces, paths),
         np.abs(traces.strokes[1:] - traces.strokes[0]),
         np.abs(traces.length[1:] - traces.length[0]),
     ]
@@ -95,8 +94,9 @@ def _costs(points: Floats) -> Floats:
     return np.asarray(np.abs(costs, out=costs)).reshape(STEPS, STEPS, -1)
 
 
-def _matches(traces: Traces, paths: Floats, ends: Floats) -> list[Floats]:
+def _matches(traces: Traces, paths: Floats) -> list[Floats]:
     """The measures that pair each step of one trace with a step of the other."""
+    ends = np.abs(traces.places[1:, :: STEPS - 1] - traces.places[0, :: STEPS - 1]).sum(axis=1)
     directed = _costs(paths)
     warped = _warp(np.sqrt(np.concatenate([directed, _costs(paths[..., 2:])], axis=2)))
     undirected = _costs(_points(traces.places, traces.headings**2 * (_HEADING / 1.6)))  # squaring forgets the sense
