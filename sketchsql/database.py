@@ -15,7 +15,7 @@ from sketchsql.store import upkeep
 from sketchsql.store.store import Store
 
 if TYPE_CHECKING:
-    from sketchsql.store.importing import ImportSummary
+    from sketchsql.transfer.importing import ImportSummary
 
 InkLike = Ink | bytes | str | Sequence[Any]
 _WAIT = 30_000  # milliseconds that a statement waits for another connection's lock; a large commit takes seconds
@@ -65,7 +65,7 @@ class Database(apsw.Connection):
 
     def import_files(self, paths: Iterable[str | os.PathLike[str]], **options: Any) -> "ImportSummary":
         """Store the drawings in files and folders. A bad file is listed in the summary's `errors`, not raised."""
-        from sketchsql.store.importing import ImportOptions, import_files
+        from sketchsql.transfer.importing import ImportOptions, import_files
 
         return import_files(self.store, paths, ImportOptions(**options))
 

@@ -15,8 +15,8 @@ import sketchsql
 from sketchsql import Ink, SketchError
 from sketchsql.cli import main
 from sketchsql.index import cells
-from sketchsql.store import bundle, store, upkeep
 from sketchsql.synthetic import collection, vocabulary
+from sketchsql.transfer import bundle, store, upkeep
 
 SAMPLES = list(collection(vocabulary(6), writers=3, each=1))
 QUERY = SAMPLES[0].ink

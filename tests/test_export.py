@@ -13,8 +13,8 @@ from inks import ODD, drawings
 import sketchsql
 from sketchsql import Ink, formats
 from sketchsql.cli import main
-from sketchsql.store.exporting import export
-from sketchsql.store.importing import import_files
+from sketchsql.transfer.exporting import export
+from sketchsql.transfer.importing import import_files
 
 PRESSED = [[{"x": 0.1, "y": 2, "t": 5, "pressure": 0.25}], [{"x": 3, "y": 4, "pressure": 1}], [[1], [2]]]
 TEXTS = [None, "", " a\r\n", "../../x", "<&>\x01\u2028", "CON", "ü" * 300]

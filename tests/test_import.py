@@ -12,7 +12,7 @@ import sketchsql
 from sketchsql import Ink, SketchError
 from sketchsql.cli import main
 from sketchsql.store import importing
-from sketchsql.store.importing import ImportOptions, import_files
+from sketchsql.transfer.importing import ImportOptions, import_files
 
 
 def strokes(n, *more):

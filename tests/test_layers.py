@@ -16,6 +16,7 @@ LAYERS = [
     "recognition spotting",
     "store",
     "sql",
+    "transfer",
     "database",
     "evaluation web datasette",
     "cli",

@@ -11,8 +11,8 @@ import apsw
 from sketchsql.cli.output import printable
 from sketchsql.database import connect
 from sketchsql.errors import SketchError
-from sketchsql.store import bundle
 from sketchsql.store.store import Store
+from sketchsql.transfer import bundle
 
 _SIDECARS = ("-journal", "-wal", "-shm")
 

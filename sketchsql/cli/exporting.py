@@ -6,7 +6,7 @@ from contextlib import closing
 
 from sketchsql.cli.output import printable
 from sketchsql.database import connect
-from sketchsql.store.exporting import FORMATS, export
+from sketchsql.transfer.exporting import FORMATS, export
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

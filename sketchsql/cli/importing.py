@@ -13,7 +13,7 @@ from sketchsql.cli.output import printable
 from sketchsql.database import connect
 from sketchsql.errors import SketchError
 from sketchsql.formats import FORMATS
-from sketchsql.store.importing import ImportOptions, ImportSummary, import_files
+from sketchsql.transfer.importing import ImportOptions, ImportSummary, import_files
 
 _COUNT = "{n:,} sketches"
 _BAR = _COUNT + " {percentage:3.0f}%|{bar}| {remaining} left"

@@ -19,8 +19,8 @@ from sketchsql.formats import Drawing, inkmlwriter, layouts, quickdraw
 from sketchsql.ink import Ink, as_ink
 from sketchsql.methods import SHAPE, TOPOLOGY
 from sketchsql.store import vectors
-from sketchsql.store.importing import is_database
 from sketchsql.store.store import Store
+from sketchsql.transfer.importing import is_database
 
 FORMATS = ("ndjson", "inkml", "svg")
 _SUFFIXES = {".ndjson": "ndjson", ".jsonl": "ndjson", ".json": "ndjson", ".inkml": "inkml", ".svg": "svg"}

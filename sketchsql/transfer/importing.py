@@ -15,8 +15,8 @@ from sketchsql import formats
 from sketchsql.errors import SketchError
 from sketchsql.formats import Drawing, NotInkError, Reading
 from sketchsql.ink import Ink
-from sketchsql.store.imported import STREAM, Entry, ImportedFile, entry, printable
 from sketchsql.store.store import Store
+from sketchsql.transfer.reimport import STREAM, Entry, ImportedFile, entry, printable
 
 Progress = Callable[[int, float | None], object]  # drawings read so far, and what fraction of all bytes, if known
 
