@@ -37,7 +37,7 @@ def found(db, ink):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a fork server")
 def test_a_killed_writer_loses_nothing_committed():
-    root = Path(__file__).parent.parent
+    root = Path(__file__).parents[2]
     done = subprocess.run(
         [sys.executable, "-m", "tools.crash", "--kills", "6"], cwd=root, capture_output=True, text=True
     )

@@ -20,7 +20,7 @@ from sketchsql.transfer import bundle, store, upkeep
 
 SAMPLES = list(collection(vocabulary(6), writers=3, each=1))
 QUERY = SAMPLES[0].ink
-EXAMPLE = Path(__file__).parent.parent / "examples" / "node"
+EXAMPLE = Path(__file__).parents[2] / "examples" / "node"
 SECRET = Ink([[[x, x + 3], [0, 400]] for x in range(0, 390, 30)] + [[[-9, 400], [y, y + 2]] for y in range(9, 390, 40)])
 
 

@@ -22,7 +22,7 @@ USERS_ROWS = [
 @pytest.mark.parametrize("readonly", [True, False])
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_it_opens_with_all_that_users_wrote(tmp_path, version, readonly):
-    path = shutil.copy(Path(__file__).parent / "files" / f"format-{version}.db", tmp_path)
+    path = shutil.copy(Path(__file__).parents[1] / "files" / f"format-{version}.db", tmp_path)
     before = [shell(path, sql) for sql in USERS_ROWS]
     assert list(map(len, before)) == [7, 2, 3, 1]
     with closing(sketchsql.connect(path, readonly=readonly)) as db:
