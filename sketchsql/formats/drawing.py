@@ -1,7 +1,7 @@
 """What every reader yields: plain sequences of numbers, which `Ink` checks."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -30,6 +30,8 @@ class Drawing:
     meta: Any = None  # any JSON value; readers make it an object
     key: str | None = None  # the file's own name for the drawing, which outlasts edits to it
     place: str = ""  # for messages: "line 3", "page 2"
+    elements: list[str | int | None] | None = None  # for each stroke, the id or number of its element in the file
+    picture: bytes | None = None  # for traced art: how it looks, as a small SVG, PNG, JPEG or WebP file
 
 
 class NotInkError(SketchError):
@@ -47,6 +49,7 @@ class Reading:
     groups: bool = False  # one drawing for each labelled InkML trace group
     on_fault: Callable[[str], None] = refuse  # told of a bad line; if it returns, the next line is read
     skipped: Counter[str] = field(default_factory=Counter)  # what is not ink, by kind: {"typed text": 3}
+    characters: Container[int] | None = None  # the code points to read from a font; None for all
     _work: int = 0
 
     def spend(self, points: int) -> None:
