@@ -8,7 +8,7 @@ import sketchsql
 # A module may import from its own package, and from the layers above its own.
 LAYERS = [
     "errors limits arrays",
-    "formats",
+    "formats graphs",
     "ink",
     "topology shape synthetic sheet thumbnail",
     "methods results",
