@@ -40,7 +40,9 @@ function listLabels() {
   const filter = byId("filter");
   const chosen = filter.value || "all";
   const option = (value, text) => html("option", { value }, text);
-  const labels = library.labels.map(({ label, sketches }) => option(LABEL + label, `${label} (${sketches.toLocaleString("en")})`));
+  const labels = library.labels.map(({ label, sketches }) =>
+    option(LABEL + label, `${label} (${sketches.toLocaleString("en")})`),
+  );
   filter.replaceChildren(option("all", "All sketches"), option("unlabelled", "Without a label"), ...labels);
   filter.value = chosen;
   if (filter.value) return;

@@ -6,7 +6,11 @@ import { html, picture } from "./dom.js";
 
 /** A row's picture, as a button that opens its sketch. */
 export function opener(row, name) {
-  return html("button", { class: "picture", "aria-label": `Open sketch ${row.id}, ${name}`, click: action(() => open(row)) }, picture(row.picture));
+  return html(
+    "button",
+    { class: "picture", "aria-label": `Open sketch ${row.id}, ${name}`, click: action(() => open(row)) },
+    picture(row.picture),
+  );
 }
 
 /** `controls` go at its foot. */

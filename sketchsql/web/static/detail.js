@@ -47,7 +47,13 @@ const label = () => byId("new-label").value.trim() || null;
 
 byId("close").addEventListener("click", () => dialog.close());
 byId("like").addEventListener("click", action(putOnPad));
-byId("relabel").addEventListener("submit", action(() => edit("relabel", { id, label: label() }, "Relabelled")));
+byId("relabel").addEventListener(
+  "submit",
+  action(() => edit("relabel", { id, label: label() }, "Relabelled")),
+);
 byId("delete").addEventListener("click", () => ask(true));
 byId("keep").addEventListener("click", () => ask(false));
-byId("really").addEventListener("click", action(() => edit("delete", { id }, "Deleted")));
+byId("really").addEventListener(
+  "click",
+  action(() => edit("delete", { id }, "Deleted")),
+);

@@ -7,7 +7,8 @@ const FAILURE_MS = 9000;
 export const byId = (id) => document.getElementById(id);
 export const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
 export const svg = (tag, attributes, ...children) => fill(document.createElementNS(SVG, tag), attributes, children);
-export const counted = (count, noun, plural = `${noun}s`) => `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+export const counted = (count, noun, plural = `${noun}s`) =>
+  `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {

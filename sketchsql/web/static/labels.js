@@ -38,7 +38,11 @@ function candidate({ label, score }) {
     byId("save").focus();
   };
   const parts = [html("span", {}, label), html("progress", { value: score, "aria-hidden": true })];
-  return html("li", {}, html("button", { class: "quiet", click }, ...parts, html("span", { class: "score" }, score.toFixed(2))));
+  return html(
+    "li",
+    {},
+    html("button", { class: "quiet", click }, ...parts, html("span", { class: "score" }, score.toFixed(2))),
+  );
 }
 
 function showButton() {
@@ -51,7 +55,11 @@ async function teach() {
   const { values, rows } = reply;
   if (ink() === values.ink) clear(); // unless more has been drawn meanwhile
   record("teach", reply);
-  say(values.label ? `Taught “${values.label}” as sketch ${rows[0].id}. Draw it again to check.` : `Saved sketch ${rows[0].id}.`);
+  say(
+    values.label
+      ? `Taught “${values.label}” as sketch ${rows[0].id}. Draw it again to check.`
+      : `Saved sketch ${rows[0].id}.`,
+  );
   announce("written");
 }
 

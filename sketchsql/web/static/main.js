@@ -8,12 +8,17 @@ import "./labels.js";
 import "./search.js";
 import "./structure.js";
 
-const VIEWS = new Map([["draw", null], ["browse", showStored], ["strokes", showQuestions]]); // with what each must load
+const VIEWS = new Map([
+  ["draw", null],
+  ["browse", showStored],
+  ["strokes", showQuestions],
+]); // with what each must load
 
 function showView() {
   const name = VIEWS.has(location.hash.slice(1)) ? location.hash.slice(1) : "draw";
   for (const section of document.querySelectorAll("[data-view]")) section.hidden = section.dataset.view !== name;
-  for (const link of document.querySelectorAll("nav a")) link.setAttribute("aria-current", link.hash === `#${name}` && "page");
+  for (const link of document.querySelectorAll("nav a"))
+    link.setAttribute("aria-current", link.hash === `#${name}` && "page");
   showSql(name);
   VIEWS.get(name)?.();
 }

@@ -20,7 +20,8 @@ export const pad = new EventTarget();
 /** The drawing as JSON text, or null if there is none. */
 export function ink() {
   if (!strokes.length) return null;
-  const channels = (stroke) => ["x", "y", "t"].filter((name) => name in stroke[0]).map((name) => stroke.map((p) => p[name]));
+  const channels = (stroke) =>
+    ["x", "y", "t"].filter((name) => name in stroke[0]).map((name) => stroke.map((p) => p[name]));
   return JSON.stringify(strokes.map((stroke) => ("pressure" in stroke[0] ? stroke : channels(stroke))));
 }
 
@@ -32,7 +33,11 @@ export function load(json) {
   const [[left, across], [top, down]] = [0, 1].map((axis) => span(drawing.flatMap((stroke) => stroke[axis])));
   const scale = across || down ? Math.min((width - 2 * MARGIN) / across, (height - 2 * MARGIN) / down) : 1;
   const place = (value, low, extent, room) => round((value - low - extent / 2) * scale + room / 2, 10);
-  replace(drawing.map(([xs, ys]) => xs.map((x, n) => ({ x: place(x, left, across, width), y: place(ys[n], top, down, height) }))));
+  replace(
+    drawing.map(([xs, ys]) =>
+      xs.map((x, n) => ({ x: place(x, left, across, width), y: place(ys[n], top, down, height) })),
+    ),
+  );
 }
 
 function span(values) {
@@ -127,7 +132,8 @@ function showNib() {
 
 document.addEventListener("keydown", (event) => {
   const typing = event.target.matches("input[list]") || byId("detail").open;
-  if (event.key?.toLowerCase() !== "z" || !(event.ctrlKey || event.metaKey) || typing || surface.closest("[hidden]")) return;
+  if (event.key?.toLowerCase() !== "z" || !(event.ctrlKey || event.metaKey) || typing || surface.closest("[hidden]"))
+    return;
   event.preventDefault();
   byId(event.shiftKey ? "redo" : "undo").click();
 });

@@ -44,7 +44,8 @@ const ratable = () => !about.readonly && method() !== "spot";
 function raters(id) {
   const owner = query; // a click on a card of the last drawing, still on screen, must not rate this one
   const verdict = () => owner.marked.get(id) ?? owner.rated.get(id);
-  const press = () => buttons.forEach((button, n) => button.setAttribute("aria-pressed", verdict() === VERDICTS[n].relevant));
+  const press = () =>
+    buttons.forEach((button, n) => button.setAttribute("aria-pressed", verdict() === VERDICTS[n].relevant));
   const buttons = VERDICTS.map(({ relevant, name, style, icon }) => {
     const click = () => {
       if (verdict() === relevant || owner.rated.get(id) === relevant) owner.marked.delete(id);
@@ -85,13 +86,22 @@ function showProgress() {
 }
 
 function blankText() {
-  if (library.count === 0 && about.readonly) return ["This database is empty", "It is open read-only, so nothing can be added."];
+  if (library.count === 0 && about.readonly)
+    return ["This database is empty", "It is open read-only, so nothing can be added."];
   if (library.count === 0) {
-    return ["Teach it your first symbol", "Draw on the pad, type a label and press Teach. One example is enough. To add files of drawings, run sketchsql import."];
+    return [
+      "Teach it your first symbol",
+      "Draw on the pad, type a label and press Teach. One example is enough. To add files of drawings, run sketchsql import.",
+    ];
   }
   if (failed) return ["The search failed", "It is tried again when the drawing or the method changes."];
   if (!shown) return ["Draw something to find it", "The most alike sketches appear here after each stroke."];
-  return ["Nothing found", method() === "spot" ? "No larger drawing has anything like this inside it." : "No stored sketch could be compared with this."];
+  return [
+    "Nothing found",
+    method() === "spot"
+      ? "No larger drawing has anything like this inside it."
+      : "No stored sketch could be compared with this.",
+  ];
 }
 
 function showBlank() {

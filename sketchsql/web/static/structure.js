@@ -17,7 +17,11 @@ async function inspect() {
 function show(replies) {
   const [primitives, relations] = replies?.map((reply) => reply.rows) ?? [[], []];
   const anchors = primitives.map(anchor);
-  const links = relations.map(({ relation, a, b }) => ({ relation, line: link(anchors[a], anchors[b]), pair: `${a}–${b}` }));
+  const links = relations.map(({ relation, a, b }) => ({
+    relation,
+    line: link(anchors[a], anchors[b]),
+    pair: `${a}–${b}`,
+  }));
   const numbers = primitives.length <= NUMBERED ? primitives.map((primitive, n) => number(primitive, anchors[n])) : [];
   byId("overlay").replaceChildren(...links.map(({ line }) => line), ...primitives.map(shape), ...numbers);
   byId("relations").hidden = !primitives.length;
@@ -28,19 +32,24 @@ function show(replies) {
   record("structure", ...(replies ?? []));
 }
 
-const grouped = (rows, column) => [...new Set(rows.map((row) => row[column]))].map((key) => [key, rows.filter((row) => row[column] === key)]);
+const grouped = (rows, column) =>
+  [...new Set(rows.map((row) => row[column]))].map((key) => [key, rows.filter((row) => row[column] === key)]);
 const link = ([x1, y1], [x2, y2]) => svg("line", { class: "link", x1, y1, x2, y2 });
 
 /** Pointing at a relation's name lights up the pairs that have it. */
 function chip([relation, links]) {
   const light = (lit) => () => links.forEach(({ line }) => line.classList.toggle("lit", lit));
   const handlers = { pointerenter: light(true), pointerleave: light(false), focus: light(true), blur: light(false) };
-  const title = links.slice(0, NUMBERED).map(({ pair }) => pair).join(", ");
+  const title = links
+    .slice(0, NUMBERED)
+    .map(({ pair }) => pair)
+    .join(", ");
   return html("li", { tabindex: 0, title, ...handlers }, `${relation} × ${links.length}`);
 }
 
 function shape({ kind, x0, y0, x1, y1, cx, cy, rx, ry, angle, sweep }) {
-  if (kind === "ellipse") return svg("ellipse", { class: kind, cx, cy, rx, ry, transform: `rotate(${angle} ${cx} ${cy})` });
+  if (kind === "ellipse")
+    return svg("ellipse", { class: kind, cx, cy, rx, ry, transform: `rotate(${angle} ${cx} ${cy})` });
   const path = kind === "line" ? "L" : `A${rx} ${ry} 0 ${+(Math.abs(sweep) > 180)} ${+(sweep > 0)} `;
   return svg("path", { class: kind, d: `M${x0} ${y0}${path}${x1} ${y1}` });
 }
