@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+Points = NDArray[np.complexfloating[Any, Any]]  # x + iy
 
 
 def offsets(counts: Ints) -> Ints:

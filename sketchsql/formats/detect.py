@@ -16,12 +16,16 @@ from sketchsql.limits import MAX_INK_BYTES
 
 _XML_ROOTS = {"ink": "inkml", "svg": "svg", "xournal": "xournal", "Gesture": "dollar"}
 _JSON = ("json", "quickdraw", "ndjson", "points", "excalidraw", "signature_pad")
-FORMATS = (*_JSON, *_XML_ROOTS.values(), "remarkable")
+FORMATS = (*_JSON, *_XML_ROOTS.values(), "remarkable", "picture", "font")
 
 _PLAIN = re.compile(r"\[\s*\[")
-_BITMAP = "a bitmap has no strokes: export the drawing as SVG or InkML, or trace its centre lines into an SVG"
+_SIGNATURES = {
+    "remarkable": re.compile(b"reMarkable"),
+    "picture": re.compile(rb"\x89PNG|\xff\xd8\xff|RIFF....WEBP", re.DOTALL),
+    "font": re.compile(rb"\x00\x01\x00\x00|OTTO|true\x00|ttcf|wOF[F2]"),
+}
 _NOT_INK = {
-    (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"BM", b"II*\0", b"MM\0*", b"RIFF"): _BITMAP,
+    (b"GIF8", b"BM", b"II*\0", b"MM\0*"): "this kind of picture cannot be read: save it as PNG, JPEG or WebP",
     (b"\xe4\x52\x5c\x7b\x8c\xd8",): "a OneNote section cannot be read: get its pages' ink as InkML, and import that",
     (b"%PDF",): "a PDF cannot be read: convert its pages to SVG (pdftocairo -svg), and import those",
     (b"SQLite format 3",): "this is a database, not a drawing",
@@ -70,8 +74,9 @@ def _drawings(stream: BinaryIO, name: str, format: str | None, reading: Reading)
     for signatures, advice in _NOT_INK.items():
         if head.startswith(signatures):
             raise NotInkError(advice)
-    if format == "remarkable" or (format is None and head.startswith(b"reMarkable")):
-        yield from _module("remarkable").read(streams.whole(stream), reading)
+    format = format or next((name for name, signature in _SIGNATURES.items() if signature.match(head)), None)
+    if format in _SIGNATURES:
+        yield from _module(format).read(streams.whole(stream), reading)
     elif format in _XML_ROOTS.values() or (format is None and start == "<"):
         root = _module("xmltree").parse(streams.whole(stream))
         found = _XML_ROOTS.get(root.tag)
@@ -82,7 +87,7 @@ def _drawings(stream: BinaryIO, name: str, format: str | None, reading: Reading)
         text = io.TextIOWrapper(stream, encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
         yield from _module("jsonfile").read(text, format, lines or format == "ndjson", reading)
     else:
-        raise NotInkError("not a known kind of drawing: it is neither JSON, XML nor a reMarkable page")
+        raise NotInkError("not a known kind of drawing: it is not JSON, XML, a picture, a font or a reMarkable page")
 
 
 def _module(name: str) -> Any:

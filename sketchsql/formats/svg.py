@@ -1,4 +1,4 @@
-"""SVG: each visible subpath is a stroke, in the units of the root's viewBox. A filled shape gives its outline.
+"""SVG: each visible subpath is a stroke, in the units of the root's viewBox. Filled shapes are traced.
 
 svgelements reads paths, shapes, lengths, colours and transforms. The walk through the document is ours, because
 its own draws masks, markers and unused symbols, and follows `<use>` without a limit.
@@ -47,13 +47,21 @@ class _Node(NamedTuple):
 class _Shape(NamedTuple):
     subpaths: list[np.ndarray]
     fill: int | None  # its colour, if it has a fill and no stroke
+    even_odd: bool
 
 
 def read(root: Element, reading: Reading) -> list[Drawing]:
     with blame(root), np.errstate(all="ignore"):
-        shapes = _Document(root, reading).shapes()
-    strokes = [Stroke(points.real, points.imag) for shape in shapes for points in shape.subpaths]
-    return [Drawing(strokes)]
+        shapes, paper = _Document(root, reading).shapes()
+    strokes = [points for shape in shapes if shape.fill is None for points in shape.subpaths]
+    if filled := [shape for shape in shapes if shape.fill is not None]:
+        from sketchsql.tracing import Fill, trace_fills
+
+        knocks_out = any(shape.fill != paper for shape in shapes)
+        size = max(np.ptp(axis(np.concatenate(strokes))) for axis in (np.real, np.imag)) if strokes else 0
+        fills = [Fill(shape.subpaths, shape.even_odd, knocks_out and shape.fill == paper) for shape in filled]
+        strokes += trace_fills(fills, size / 10)
+    return [Drawing([Stroke(points.real, points.imag) for points in strokes])]
 
 
 class _Document:
@@ -69,8 +77,8 @@ class _Document:
         self._width: float = box.width if box else _side(root, "width")
         self._height: float = box.height if box else _side(root, "height")
 
-    def shapes(self) -> list[_Shape]:
-        """What is visible, less the paper and shapes that only paint over in its colour."""
+    def shapes(self) -> tuple[list[_Shape], int]:
+        """What is visible, less the paper; and the paper's colour."""
         self._walk(self._root, None, svgstyle.INITIAL, svgelements.Matrix())
         paper, shapes = _WHITE, []
         for shape in self._found:
@@ -78,10 +86,9 @@ class _Document:
                 paper = shape.fill
             else:
                 shapes.append(shape)
-        shapes = [shape for shape in shapes if shape.fill != paper] or shapes
         if len(shapes) < len(self._found):
             self._reading.skipped["backgrounds"] += len(self._found) - len(shapes)
-        return shapes
+        return shapes, paper
 
     def _covers_page(self, shape: _Shape) -> bool:
         points = shape.subpaths[0]
@@ -154,7 +161,7 @@ class _Document:
         elif outline := self._outline(element):
             across, down, shift = complex(matrix.a, matrix.b), complex(matrix.c, matrix.d), complex(matrix.e, matrix.f)
             placed = [points.real * across + points.imag * down + shift for points in outline]
-            self._found.append(_Shape(placed, fill if stroke is None else None))
+            self._found.append(_Shape(placed, fill if stroke is None else None, style["fill-rule"] == "evenodd"))
 
     def _outline(self, element: Element) -> list[np.ndarray]:
         outline = []

@@ -10,6 +10,7 @@ Style = dict[str, str]
 
 INITIAL = {  # the properties that are inherited
     "fill": "black",
+    "fill-rule": "nonzero",
     "stroke": "none",
     "color": "black",
     "visibility": "visible",

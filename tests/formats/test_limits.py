@@ -45,7 +45,7 @@ REFUSED = {
     "long transform": (lambda: f'<svg transform="{"scale(" * 100_000}"/>', "longer than"),
     "wide trace": (lambda: f"<ink><trace>{'1 ' * 10_000}{',1 1' * 10_000}</trace></ink>", "commas"),
     "unknown encoding": (lambda: b'<?xml version="1.0" encoding="x"?><svg>\xff</svg>', "encoding"),
-    "bitmap": (lambda: b"\x89PNG\r\n\x1a\n", "export the drawing as SVG"),
+    "bitmap": (lambda: b"GIF89a", "save it as PNG"),
     "OneNote": (lambda: bytes.fromhex("e4525c7b8cd8a74daeb1"), "as InkML"),
     "other zip": (lambda: zipped("a.txt", b""), "unzip it"),
     "other XML": (lambda: "<html/>", "<html>"),

@@ -104,9 +104,9 @@ def test_what_is_not_seen_as_ink_is_left_out(unseen):
     assert ink(unseen + LINE).to_json() == "[[[1,3],[2,4]]]"
 
 
-def test_filled_icon_gives_its_outline_even_in_white():
+def test_filled_icon_gives_its_centre_line_even_in_white():
     for fill in ("", 'fill="#fff"'):
-        assert len(ink('<path d="M2 2h20v20H2zM4 4h16v16H4z"/>', f'viewBox="0 0 24 24" {fill}')) == 2
+        assert len(ink('<path d="M2 2h20v20H2zM4 4v16h16V4z"/>', f'viewBox="0 0 24 24" {fill}')) == 1
 
 
 def test_other_files_are_not_opened(tmp_path):
