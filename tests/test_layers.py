@@ -8,6 +8,7 @@ import sketchsql
 # A module may import from its own package, and from the layers above its own.
 LAYERS = [
     "errors limits arrays",
+    "perceptron",
     "tracing",
     "formats graphs",
     "ink",

@@ -14,9 +14,10 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
+from sketchsql import perceptron
 from sketchsql.arrays import offsets
 from sketchsql.ink import Batch, Ink
-from sketchsql.spotting import gate, groups, judges
+from sketchsql.spotting import detection, groups, networks
 from sketchsql.spotting.layout import Layout
 from sketchsql.synthetic import clean, collection, vocabulary
 from sketchsql.synthetic.pages import diagram, notes
@@ -75,7 +76,7 @@ def page_examples(pools, letters, rng):
         several = [page.ink for page in pages([pool], letters, PAGES // 3, rng, sizes=(2, 2, 3), sparse=0.5)]
         for inks in (singles, several):
             inks, truth = [ink for ink in inks if 1 < len(ink) <= groups.LARGEST], inks is several
-            yield gate.page_measures(Batch.of(inks)), np.full(len(inks), truth)
+            yield detection.page_measures(Batch.of(inks)), np.full(len(inks), truth)
 
 
 def fit(name, examples, hidden, epochs, negatives=1.0):
@@ -94,7 +95,7 @@ def fit(name, examples, hidden, epochs, negatives=1.0):
     layers[0][:-1] /= spread[:, None]
     layers[0][-1] -= mean @ layers[0][:-1]
     layers[-1][-1] += np.log(negatives)  # the odds as they are among all examples
-    judges.shipped()[name] = layers
+    networks.shipped()[name] = layers
     print(f"{name}: {len(labels):,} examples, {labels.mean():.0%} positive, log loss {model.loss_:.3f}", flush=True)
 
 
@@ -105,9 +106,7 @@ def train(pools, letters):
     fit("pair", (pair_examples(*page) for page in made), (64, 32), 8, negatives=0.5)
     fit("group", (block for page in made for block in group_examples(*page)), (32, 16), 12, negatives=0.15)
     fit("page", page_examples(pools, letters, rng), (24,), 200)
-    np.savez(
-        judges.WEIGHTS, **{f"{name}-{n}": a for name, layers in judges.shipped().items() for n, a in enumerate(layers)}
-    )
+    perceptron.save(networks.WEIGHTS, networks.shipped())
 
 
 def main():

@@ -7,7 +7,8 @@ import numpy as np
 
 from sketchsql.arrays import Floats, Ints, offsets, owners, ranges
 from sketchsql.ink import Batch
-from sketchsql.spotting.judges import chance, judge
+from sketchsql.perceptron import chance
+from sketchsql.spotting import networks
 from sketchsql.spotting.layout import Layout, in_blocks
 
 LARGEST = 24  # strokes in a group
@@ -43,7 +44,7 @@ def candidates(page: Batch) -> tuple[Groups, Floats]:
     links = link(layout)
     count, likely = len(links.wire), []
     for groups in propose(links):
-        chances = chance(judge("group", group_measures(layout, links, groups)))
+        chances = chance(networks.run("group", group_measures(layout, links, groups))[:, 0])
         kept = ((chances >= LEAST_CHANCE) & (groups.sizes < count)).nonzero()[0]  # the whole has an embedding already
         likely.append((*groups.take(kept), chances[kept]))
     strokes, sizes, chances = map(np.concatenate, zip(*likely, strict=True))
@@ -54,7 +55,7 @@ def candidates(page: Batch) -> tuple[Groups, Floats]:
 def wires(layout: Layout) -> Floats:
     """(strokes, measures + 1): each stroke's measures, and last the log-odds that it is a wire."""
     measures = layout.stroke_measures()
-    return np.column_stack([measures, judge("wire", measures).clip(_NO_LINK, -_NO_LINK)])
+    return np.column_stack([measures, networks.run("wire", measures)[:, 0].clip(_NO_LINK, -_NO_LINK)])
 
 
 def link(layout: Layout) -> Links:
@@ -62,7 +63,7 @@ def link(layout: Layout) -> Links:
     strokes = wires(layout)
     count = len(strokes)
     blocks = (layout.pair_measures(strokes, some) for some in in_blocks(len(layout.large)))
-    odds = np.tile(np.concatenate([judge("pair", block) for block in blocks]).clip(_NO_LINK, -_NO_LINK), 2)
+    odds = np.tile(np.concatenate([networks.run("pair", block) for block in blocks])[:, 0].clip(_NO_LINK, -_NO_LINK), 2)
     own, other = np.append(layout.large, layout.small), np.append(layout.small, layout.large)
     order = np.lexsort((-odds, own))
     place = np.arange(len(order)) - offsets(np.bincount(own))[own[order]]

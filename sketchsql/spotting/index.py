@@ -11,7 +11,7 @@ from sketchsql.arrays import Bools, Ints, offsets, owners, ranges
 from sketchsql.index.cells import ENTRY, decode, encode
 from sketchsql.index.vectors import Vectors, best, within_reach
 from sketchsql.ink import Batch
-from sketchsql.spotting import judges
+from sketchsql.spotting import networks
 from sketchsql.spotting.groups import candidates
 from sketchsql.spotting.query import Place, Query
 
@@ -30,7 +30,7 @@ _ROUNDING = 1e-4  # bounds float32's error in a square that is worked out from a
 
 def version() -> str:
     """A name for this code and these weights."""
-    return f"{REVISION}-{judges.digest()}"
+    return f"{REVISION}-{networks.digest()}"
 
 
 def describe(page: Batch) -> tuple[np.ndarray, Ints]:

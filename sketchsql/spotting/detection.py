@@ -4,8 +4,8 @@ import numpy as np
 
 from sketchsql.arrays import Bools, Floats, offsets, owners
 from sketchsql.ink import Batch
+from sketchsql.spotting import networks
 from sketchsql.spotting.groups import LARGEST
-from sketchsql.spotting.judges import judge
 from sketchsql.spotting.layout import boxes
 
 _CUTS = np.linspace(-0.25, 0.25, 7)[:, None]  # of a drawing's length, from its middle: where it might part in two
@@ -16,7 +16,7 @@ _SURE = 2.0
 
 def is_page(batch: Batch) -> Bools:
     """(drawings,): whether each seems to hold more than one symbol."""
-    return (batch.counts > LARGEST) | ((batch.counts > 1) & (judge("page", page_measures(batch)) > _SURE))
+    return (batch.counts > LARGEST) | ((batch.counts > 1) & (networks.run("page", page_measures(batch))[:, 0] > _SURE))
 
 
 def page_measures(batch: Batch) -> Floats:
