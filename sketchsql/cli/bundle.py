@@ -13,8 +13,7 @@ from sketchsql.database import connect
 from sketchsql.errors import SketchError
 from sketchsql.store.store import Store
 from sketchsql.transfer import bundle
-
-_SIDECARS = ("-journal", "-wal", "-shm")
+from sketchsql.transfer.paths import SIDECARS, is_database_file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -52,8 +51,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _check_target(source: Path, target: Path, force: bool) -> None:
-    own = [Path(f"{source.resolve()}{ending}") for ending in ("", *_SIDECARS)]
-    if target.resolve() in own or (target.exists() and source.exists() and target.samefile(source)):
+    if is_database_file(target, source):
         raise SketchError(f"{target} is the database itself; a bundle needs a file of its own")
     if not target.parent.is_dir():
         raise SketchError(f"the folder {target.parent} does not exist")
@@ -61,6 +59,6 @@ def _check_target(source: Path, target: Path, force: bool) -> None:
         raise SketchError(f"{target} is a folder; give the name of a file")
     if os.path.lexists(target) and not force:
         raise SketchError(f"{target} exists; use --force to replace it")
-    for ending in _SIDECARS:
+    for ending in SIDECARS:
         if os.path.lexists(f"{target}{ending}"):  # SQLite would play it into the new file
             raise SketchError(f"{target}{ending} exists: close whatever has {target} open, or use another name")

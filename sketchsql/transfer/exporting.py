@@ -20,7 +20,7 @@ from sketchsql.ink import Ink, as_ink
 from sketchsql.methods import SHAPE, TOPOLOGY
 from sketchsql.store import vectors
 from sketchsql.store.store import Store
-from sketchsql.transfer.importing import is_database
+from sketchsql.transfer.paths import is_database_file
 
 FORMATS = ("ndjson", "inkml", "svg")
 _SUFFIXES = {".ndjson": "ndjson", ".jsonl": "ndjson", ".json": "ndjson", ".inkml": "inkml", ".svg": "svg"}
@@ -56,7 +56,7 @@ def export(
     overwrite: bool = False,
 ) -> ExportSummary:
     """Write the sketches that meet an SQL condition to a file, a folder with a file for each, or '-'."""
-    path, summary = _apart(store, Path(out)), ExportSummary()
+    path, summary = _not_the_database(store, Path(out)), ExportSummary()
     suffix = Path(out.lower().removesuffix(".gz")).suffix
     format = format or _SUFFIXES.get(suffix, suffix or "ndjson")
     if format not in FORMATS:
@@ -71,7 +71,11 @@ def export(
         if folder:
             path.mkdir(parents=True, exist_ok=True)
             for row in rows:
-                _write(_apart(store, path / f"{_file_name(row)}.{format}"), _text(iter([row]), format), overwrite)
+                _write(
+                    _not_the_database(store, path / f"{_file_name(row)}.{format}"),
+                    _text(iter([row]), format),
+                    overwrite,
+                )
             return summary
         text = _ndjson(store, rows, with_vectors) if format == "ndjson" else _text(rows, format)
         if out == "-":
@@ -137,8 +141,8 @@ def _file_name(row: _Row) -> str:
     return f"{row.id}-{words}" if words else str(row.id)
 
 
-def _apart(store: Store, path: Path) -> Path:
-    if is_database(store, path):
+def _not_the_database(store: Store, path: Path) -> Path:
+    if is_database_file(path, store.db.filename):
         raise SketchError(f"{path} is the database: export to another file")
     return path
 

@@ -16,16 +16,27 @@ from sketchsql.errors import SketchError
 from sketchsql.formats import Drawing, NotInkError, Reading
 from sketchsql.ink import Ink
 from sketchsql.store.store import Store
-from sketchsql.transfer.reimport import STREAM, Entry, ImportedFile, entry, printable
+from sketchsql.transfer.entries import Entry, entry
+from sketchsql.transfer.files import STREAM
+from sketchsql.transfer.paths import is_database_file, printable
+from sketchsql.transfer.reimport import ImportedFile
 
 Progress = Callable[[int, float | None], object]  # drawings read so far, and what fraction of all bytes, if known
 
 _DRAWINGS = {".ndjson", ".jsonl", ".inkml", ".svg", ".svgz", ".excalidraw", ".excalidrawlib", ".xopp", ".xoj", ".rm"}
-_PERHAPS = {".json", ".xml", ".one", ".pdf", ".png", ".jpg", ".jpeg"}  # opened, if only to say why they hold no ink
+_MAYBE_DRAWINGS = {
+    ".json",
+    ".xml",
+    ".one",
+    ".pdf",
+    ".png",
+    ".jpg",
+    ".jpeg",
+}  # opened, if only to say why they hold no ink
 _COMMIT_POINTS = 1_000_000  # work between commits: an interruption loses a second or two, and memory stays flat
 _SKETCH_POINTS = 150  # what a sketch costs beside its points
 _FAULTS_SHOWN = 10  # for each file
-_FAULTS_BORNE = 1000  # after which a file that is more bad than good is given up
+_MOST_FAULTS = 1000  # after which a file that is more bad than good is given up
 
 
 class _Source(NamedTuple):
@@ -90,6 +101,7 @@ class _Import:
     def __init__(self, store: Store, options: ImportOptions, progress: Progress) -> None:
         self._store, self._options, self._progress = store, options, progress
         self.summary = ImportSummary()
+        self._database = store.db.filename
         self._commits = not store.db.in_transaction
         self._uncommitted = 0
         self._faults = self._good = 0  # in the current file
@@ -128,16 +140,16 @@ class _Import:
             folders[:] = _in_order(folders)
             for path in (Path(folder, name) for name in _in_order(names)):
                 suffix = _unpacked_name(path).suffix.lower()
-                if suffix in _DRAWINGS | _PERHAPS and (path.is_file() or not path.exists()):
-                    yield _source(str(path), optional=suffix in _PERHAPS)
-                elif not is_database(self._store, path):
+                if suffix in _DRAWINGS | _MAYBE_DRAWINGS and (path.is_file() or not path.exists()):
+                    yield _source(str(path), optional=suffix in _MAYBE_DRAWINGS)
+                elif not is_database_file(path, self._database):
                     self.summary.skipped["files of other kinds"] += 1
 
     def _file(self, source: _Source) -> None:
         name = source.name
         self._faults = self._good = 0
         try:
-            if is_database(self._store, Path(name)):  # closing it would release SQLite's locks on it
+            if is_database_file(name, self._database):  # closing it would release SQLite's locks on it
                 raise SketchError("this is the database, not a drawing")
             with nullcontext(sys.stdin.buffer) if name == STREAM else open(name, "rb") as stream:
                 self._store_all(stream, name, named=source.size is not None)
@@ -156,9 +168,9 @@ class _Import:
         if first is None and self._faults:
             return
         self.summary.files += 1
-        kind = "" if first is None else first.place.partition(" ")[0]
+        split = options.split and first is not None and first.place.startswith("group")
         self._begin()
-        file = ImportedFile(self._store, Path(name).resolve() if named else None, options.split and kind == "group")
+        file = ImportedFile(self._store, Path(name).resolve() if named else None, split)
         for batch, work in self._batches(chain([first] if first else [], drawings), name):
             self._begin()
             self._count(file.offer(batch))
@@ -167,7 +179,7 @@ class _Import:
                 self._commit()
         self._begin()
         complete = not self._faults and self._good != options.limit
-        self._count(file.settle(complete, paged=kind in ("", "page"), prune=options.prune))
+        self._count(file.finish(complete, options.prune))
         if self._faults > _FAULTS_SHOWN:
             self._fail(name, f"and {self._faults - _FAULTS_SHOWN:,} more")
 
@@ -185,7 +197,7 @@ class _Import:
 
         def on_fault(message: str) -> None:
             self._fault(name, message)
-            if self._faults > max(_FAULTS_BORNE, self._good):
+            if self._faults > max(_MOST_FAULTS, self._good):
                 raise SketchError("most of it is bad, so the rest was not read")
 
         options = self._options
@@ -208,13 +220,13 @@ class _Import:
             self._faults += 1
             self._fail(name, error)
 
-    def _batches(self, drawings: Iterable[Drawing], name: str) -> Iterator[tuple[list[tuple[Entry, Ink]], int]]:
+    def _batches(self, drawings: Iterable[Drawing], name: str) -> Iterator[tuple[list[Entry], int]]:
         """Checked drawings, a commit's worth at a time, so that no lock is held while a slow stream is read."""
         batch, work = [], 0
         for seq, drawing in enumerate(drawings):
             try:
                 ink = Ink(drawing.strokes)
-                batch.append((entry(seq, drawing, ink), ink))
+                batch.append(entry(seq, drawing, ink))
             except SketchError as error:
                 self._fault(name, f"{drawing.place}: {error}" if drawing.place else str(error))
                 continue
@@ -224,13 +236,6 @@ class _Import:
                 yield batch, work
                 batch, work = [], 0
         yield batch, work
-
-
-def is_database(store: Store, path: Path) -> bool:
-    """Whether a path names this database, or one of the files that SQLite keeps beside it."""
-    own = store.db.filename
-    names = [own + suffix for suffix in ("", "-journal", "-wal", "-shm")] if own else []
-    return os.path.realpath(path) in names or (bool(own) and path.exists() and path.samefile(own))
 
 
 def _source(name: str, optional: bool) -> _Source:

@@ -1,215 +1,218 @@
-"""The rows that came from one file, and how a new reading of the file is laid over them."""
+"""The rows that came from one file, and how a new reading of the file is matched to them.
 
-import json
-import os
-from collections.abc import Iterator
-from hashlib import blake2b
+A row's ink is replaced only on evidence that the new drawing is the same one. Being in the same place in a file of the
+same name is no evidence. Without any, the new drawing gets a row of its own, and the old row stays.
+"""
+
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sketchsql.errors import SketchError
-from sketchsql.formats import Drawing
 from sketchsql.ink import Ink, as_ink
 from sketchsql.store.store import Store
+from sketchsql.transfer.edits import is_edit
+from sketchsql.transfer.entries import Entry, digest
+from sketchsql.transfer.files import STREAM, record_file
 
-STREAM = "-"  # the path of whatever has no name to be known by
-_DIGEST_BYTES = 2**20  # of a file
-_MOST_TWINS = 20  # files with the same digest that are looked at, to see whether one has moved
-_STRICT = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 _PAGE = 256  # waiting drawings that are read at a time
-
-# Working tables, which SQLite spills to disk, so that memory stays flat. A row leaves `unmatched` when it is matched.
-_WORKING = """
-    CREATE TEMP TABLE IF NOT EXISTS sketch_unmatched
-        (sketch_id INTEGER PRIMARY KEY, seq, key, drawn, label, author, meta);
-    CREATE INDEX IF NOT EXISTS temp.sketch_unmatched_ink ON sketch_unmatched (drawn, key, label, author);
-    CREATE INDEX IF NOT EXISTS temp.sketch_unmatched_key ON sketch_unmatched (key, seq);
-    CREATE INDEX IF NOT EXISTS temp.sketch_unmatched_seq ON sketch_unmatched (seq);
-    CREATE TEMP TABLE IF NOT EXISTS sketch_waiting
-        (seq INTEGER PRIMARY KEY, key, drawn, label, author, meta, named, expected, ink);
-    DELETE FROM sketch_unmatched;
-    DELETE FROM sketch_waiting;
-"""
-_TAKE = """
-    DELETE FROM sketch_unmatched WHERE sketch_id = (SELECT sketch_id FROM sketch_unmatched WHERE {} LIMIT 1)
-    RETURNING sketch_id, seq, key, drawn, label, author, meta
-"""
-_SAME = "drawn = ? AND key = ? AND label IS ? AND author IS ?"
+_NEARBY = 4  # rows on each side of a drawing's place whose strokes are compared with its own
+_MOST_MISSES = 100  # drawings in a row that are no edit of their neighbours, after which the file is taken as a new one
 
 
-class Entry(NamedTuple):
-    """One drawing of a file, ready to be stored or compared."""
+class _Row(NamedTuple):
+    """A row of `sketch_imports`: a drawing as it was last imported."""
 
-    seq: int
+    sketch_id: int
+    seq: int | None
     key: int
     drawn: int
     label: str | None
     author: str | None
-    meta: str | None
-    named: bool  # `key` is the file's own id for it
+    meta: int
 
 
-def digest(data: bytes | str | None) -> int:
-    data = data.encode() if isinstance(data, str) else data or b""
-    return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
-
-
-def entry(seq: int, drawing: Drawing, ink: Ink) -> Entry:
-    """A page that is added to keeps its first stroke, so that stands in for an id."""
-    try:
-        meta = None if drawing.meta is None else _to_json(drawing.meta)
-        f"{drawing.label}{drawing.author}{meta}".encode()
-    except UnicodeEncodeError:
-        raise SketchError("its text is not valid Unicode; save the file as UTF-8") from None
-    except RecursionError:
-        raise SketchError("the JSON is nested too deeply") from None
-    named = drawing.key is not None
-    key = digest(ascii(drawing.key) if named else ink.channels[:2, : ink.lengths[0]].tobytes())
-    drawn = digest(ink.lengths.astype("<i8").tobytes() + ink.channels.tobytes())
-    return Entry(seq, key, drawn, drawing.label, drawing.author, meta, named)
-
-
-def _to_json(value: Any) -> str:
-    try:
-        return _STRICT.encode(value)
-    except ValueError:  # NaN, which data frames write for a missing value, is not JSON
-        return _STRICT.encode(json.loads(json.dumps(value), parse_constant=lambda _: None))
+_COLUMNS = ", ".join(_Row._fields)
+# Temporary tables, which SQLite spills to disk, so that memory stays flat: the rows that have no drawing yet, and the
+# drawings that have no row yet.
+_EMPTY_TABLES = (
+    f"CREATE TEMP TABLE IF NOT EXISTS sketch_unmatched ({_COLUMNS.replace(',', ' INTEGER PRIMARY KEY,', 1)})",
+    "CREATE INDEX IF NOT EXISTS temp.sketch_unmatched_ink ON sketch_unmatched (drawn, key, label, author)",
+    "CREATE INDEX IF NOT EXISTS temp.sketch_unmatched_key ON sketch_unmatched (key, seq)",
+    "CREATE INDEX IF NOT EXISTS temp.sketch_unmatched_seq ON sketch_unmatched (seq)",
+    f"CREATE TEMP TABLE IF NOT EXISTS sketch_waiting (expected, {', '.join(Entry._fields)}, PRIMARY KEY (seq))",
+    "DELETE FROM sketch_unmatched",
+    "DELETE FROM sketch_waiting",
+)
+_IDENTICAL = "drawn = ? AND key = ? AND label IS ? AND author IS ?"
 
 
 class ImportedFile:
-    """Give it each drawing with `offer`, then run `settle`. Both tell what became of each drawing that they decide."""
+    """Give it each drawing with `offer`, then run `finish`. Both tell what became of each drawing that they decide."""
 
     def __init__(self, store: Store, path: Path | None, split: bool) -> None:
         self._store = store
-        self._source = STREAM if path is None else printable(path)
-        self._id = self._identify(path, split)
-        self._known = bool(store.value("SELECT 1 FROM sketch_imports WHERE file = ? LIMIT 1", self._id))
+        self._file = file = record_file(store, path, split)
+        self._has_rows = bool(store.value("SELECT 1 FROM sketch_imports WHERE file = ? LIMIT 1", file.id))
         self._shift = 0  # the old place of the last drawing that matched, less its new one
-        self._recognised = False
-        if self._known:
-            store.run(_WORKING)
-            store.run(
-                "DELETE FROM sketch_imports WHERE file = ? AND sketch_id NOT IN (SELECT id FROM sketches)", self._id
-            )
-            store.run(
-                "INSERT INTO sketch_unmatched SELECT sketch_id, seq, key, drawn, label, author, meta "
-                "FROM sketch_imports WHERE file = ?",
-                self._id,
-            )
-
-    def _identify(self, path: Path | None, split: bool) -> int:
-        store, content = self._store, None
-        if path is not None:
-            with path.open("rb") as file:
-                content = digest(b"%d %b" % (path.stat().st_size, file.read(_DIGEST_BYTES)))
-        known = store.rows("SELECT id, digest FROM sketch_files WHERE path = ? AND split = ?", self._source, split)
-        for file_id, old_content in known:
-            if old_content != content:
-                store.run("UPDATE sketch_files SET digest = ? WHERE id = ?", content, file_id)
-            return int(file_id)
-        twins = "SELECT id, path FROM sketch_files WHERE digest = ? AND split = ? LIMIT ?"
-        for file_id, old in store.rows(twins, content, split, _MOST_TWINS):
-            if not os.path.exists(old) or os.path.samefile(old, path or old):
-                store.run("UPDATE sketch_files SET path = ? WHERE id = ?", self._source, file_id)
-                store.run(
-                    "UPDATE sketches SET source = ? "
-                    "WHERE source = ? AND id IN (SELECT sketch_id FROM sketch_imports WHERE file = ?)",
-                    *(self._source, old, file_id),
-                )
-                return int(file_id)
-        insert = "INSERT INTO sketch_files (path, split, digest) VALUES (?, ?, ?) RETURNING id"
-        return int(store.value(insert, self._source, split, content))
-
-    def offer(self, drawings: list[tuple[Entry, Ink]]) -> Iterator[str]:
-        """A drawing that is not exactly as it was waits until the whole file has been seen."""
-        if not self._known:
-            yield from self._add([(new, ink.to_blob()) for new, ink in drawings])
+        self._ids_hold = False  # a drawing has been met with its old id and its old points
+        self._misses = 0
+        if not self._has_rows:
             return
-        for new, ink in drawings:
+        self._empty_tables()
+        store.run("DELETE FROM sketch_imports WHERE file = ? AND sketch_id NOT IN (SELECT id FROM sketches)", file.id)
+        store.run(f"INSERT INTO sketch_unmatched SELECT {_COLUMNS} FROM sketch_imports WHERE file = ?", file.id)
+        if file.changed:  # even if this import is cut short, no row may claim a place in bytes that it is not from
+            store.run("UPDATE sketch_imports SET seq = NULL WHERE file = ?", file.id)
+
+    def _empty_tables(self) -> None:
+        for statement in _EMPTY_TABLES:
+            self._store.run(statement)
+
+    def offer(self, entries: list[Entry]) -> Iterator[str]:
+        """A drawing that is not exactly as it was waits until the whole file has been seen."""
+        if not self._has_rows:
+            yield from self._add(entries)
+            return
+        for new in entries:
             same = new.drawn, new.key, new.label, new.author
             # One stream is not a later version of another, so nothing that came from one is ever changed.
-            if self._source == STREAM:
-                found = self._take(f"{_SAME} AND meta = ?", *same, digest(new.meta))
-                yield from ["unchanged"] if found else self._add([(new, ink.to_blob())])
-            elif old := self._take(_SAME, *same):
-                self._shift = self._shift if old[1] is None else old[1] - new.seq
-                yield self._update(old, new, None)
+            if self._file.source == STREAM:
+                old = self._first(f"{_IDENTICAL} AND meta = ?", *same, digest(new.meta))
+                if old:
+                    self._matched(old, new)
+                yield from ["unchanged"] if old else self._add([new])
+            elif old := self._first(_IDENTICAL, *same):
+                self._shift = self._shift if old.seq is None else old.seq - new.seq
+                yield self._update(old, new)
             else:
-                waiting = *new, new.seq + self._shift, ink.to_blob()
-                self._store.run("INSERT INTO sketch_waiting VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *waiting)
+                waiting = new.seq + self._shift, *new
+                self._store.run(f"INSERT INTO sketch_waiting VALUES ({', '.join('?' * len(waiting))})", *waiting)
 
-    def settle(self, complete: bool, paged: bool, prune: bool) -> Iterator[str]:
+    def finish(self, complete: bool, prune: bool) -> Iterator[str]:
         """Match the waiting drawings, surest evidence first, and add the rest.
 
         Unless the reading was `complete`, an unmatched row may belong to a drawing that was not reached.
         """
-        if not self._known or self._source == STREAM:
+        if not self._has_rows or self._file.source == STREAM:
             return
-        yield from self._match("TRUE", "drawn = :drawn")
-        yield from self._match("TRUE" if complete else "named", "key = :key AND seq = :expected")
-        yield from self._match("TRUE" if complete else "named", "key = :key")
-        # A list of drawings that has none of the old ones is a new list under an old name.
-        if complete and (paged or self._recognised):
-            yield from self._match("NOT named", "seq = :expected")
-        for new, _, blob in self._waiting("TRUE"):
-            yield from self._add([(new, blob)])
+        evidence: list[Callable[[Entry, int], _Row | None]] = [self._same_points, self._same_id]
+        evidence += [] if self._file.changed else [self._same_bytes]
+        evidence += [self._edited_with_same_key, self._edited_nearby] if complete else []
+        for find in evidence:
+            self._misses = 0
+            for expected, new in self._waiting():
+                if old := find(new, expected):
+                    self._store.run("DELETE FROM sketch_waiting WHERE seq = ?", new.seq)
+                    yield self._update(old, new)
+        for _, new in self._waiting():
+            yield from self._add([new])
         if complete:
             yield from self._gone(prune)
-        self._store.run(_WORKING)
+        self._empty_tables()
 
-    def _waiting(self, condition: str) -> Iterator[tuple[Entry, int, bytes]]:
-        select = f"SELECT * FROM sketch_waiting WHERE seq > ? AND {condition} ORDER BY seq LIMIT {_PAGE}"
+    def _waiting(self) -> Iterator[tuple[int, Entry]]:
+        """Each waiting drawing, after the old place that the drawings before it suggest."""
         last = -1
-        while rows := self._store.rows(select, last):
-            last = rows[-1][0]
-            yield from ((Entry(*fields), expected, blob) for *fields, expected, blob in rows)
+        while rows := self._store.rows("SELECT * FROM sketch_waiting WHERE seq > ? ORDER BY seq LIMIT ?", last, _PAGE):
+            last = rows[-1][1]
+            yield from ((expected, Entry(*fields)) for expected, *fields in rows)
 
-    def _match(self, which: str, evidence: str) -> Iterator[str]:
-        for new, expected, blob in self._waiting(which):
-            values = {":drawn": new.drawn, ":key": new.key, ":expected": expected}
-            if old := self._take(evidence, *(value for name, value in values.items() if name in evidence)):
-                self._store.run("DELETE FROM sketch_waiting WHERE seq = ?", new.seq)
-                yield self._update(old, new, blob)
+    def _same_points(self, new: Entry, expected: int) -> _Row | None:
+        return self._first("drawn = ? AND key = ?", new.drawn, new.key) or self._first("drawn = ?", new.drawn)
 
-    def _take(self, condition: str, *values: Any) -> tuple[Any, ...] | None:
-        rows = self._store.rows(_TAKE.format(condition), *values)
-        self._recognised |= bool(rows)
-        return rows[0] if rows else None
+    def _same_id(self, new: Entry, expected: int) -> _Row | None:
+        if new.key_kind == "id" or (new.key_kind == "counter" and self._ids_hold):
+            return self._first("key = ? AND seq = ?", new.key, expected) or self._first("key = ?", new.key)
+        return None
 
-    def _add(self, drawings: list[tuple[Entry, bytes]]) -> list[str]:
+    def _same_bytes(self, new: Entry, expected: int) -> _Row | None:
+        """The file is as it was, so it is the reader that has changed: the row of the same page is the drawing's."""
+        kind, _, number = new.place.partition(" ")
+        if not kind:
+            return self._first("seq = ?", new.seq)
+        for old in self._nearby(expected):
+            on_page = "SELECT 1 FROM sketches WHERE id = ? AND json_valid(meta) AND CAST(meta ->> ? AS TEXT) = ?"
+            if self._store.value(on_page, old.sketch_id, kind, number):
+                return old
+        return None
+
+    def _edited_with_same_key(self, new: Entry, expected: int) -> _Row | None:
+        rows = self._rows("key = ? AND seq = ?", 1, new.key, expected) + self._rows("key = ?", _NEARBY, new.key)
+        return self._edited(new, list(dict.fromkeys(rows)))
+
+    def _edited_nearby(self, new: Entry, expected: int) -> _Row | None:
+        return self._edited(new, self._nearby(expected))
+
+    def _edited(self, new: Entry, rows: list[_Row]) -> _Row | None:
+        """The first row that the drawing is an edit of. Other ink under another name is another drawing."""
+        if new.key_kind == "id" or self._misses >= _MOST_MISSES:
+            return None
+        for old in rows:
+            names = (old.label, new.label), (old.author, new.author)
+            if all(was == now or None in (was, now) for was, now in names):
+                edited, stored = self._users_edits(old.sketch_id)
+                if "ink" in edited:  # there is nothing to compare with, and nothing will be replaced
+                    found = old.key == new.key
+                else:
+                    found = is_edit(as_ink(stored), Ink.from_blob(new.blob), new.traced)
+                if found:
+                    self._misses = 0
+                    return old
+        self._misses += bool(rows)
+        return None
+
+    def _nearby(self, place: int) -> list[_Row]:
+        """Unmatched rows around an old place, nearest first."""
+        rows = self._rows("seq >= ? ORDER BY seq", _NEARBY, place)
+        rows += self._rows("seq < ? ORDER BY seq DESC", _NEARBY, place)
+        return sorted(rows, key=lambda row: abs((row.seq or 0) - place))
+
+    def _rows(self, condition: str, most: int, *values: Any) -> list[_Row]:
+        select = f"SELECT * FROM sketch_unmatched WHERE {condition} LIMIT {most}"
+        return [_Row(*row) for row in self._store.rows(select, *values)]
+
+    def _first(self, condition: str, *values: Any) -> _Row | None:
+        return next(iter(self._rows(condition, 1, *values)), None)
+
+    def _matched(self, old: _Row, new: Entry) -> None:
+        self._store.run("DELETE FROM sketch_unmatched WHERE sketch_id = ?", old.sketch_id)
+        self._ids_hold |= (old.key, old.drawn) == (new.key, new.drawn)
+
+    def _add(self, entries: list[Entry]) -> list[str]:
         insert = "INSERT INTO sketches (ink, label, author, source, meta) VALUES (?, ?, ?, ?, ?) RETURNING id"
+        file = self._file
         records = [
-            (sketch, self._id, new.seq, new.key, new.drawn, digest(blob), new.label, new.author, digest(new.meta))
-            for new, blob in drawings
-            for (sketch,) in self._store.run(insert, blob, new.label, new.author, self._source, new.meta)
+            (sketch, file.id, new.seq, new.key, new.drawn, digest(new.blob), new.label, new.author, digest(new.meta))
+            for new in entries
+            for (sketch,) in self._store.rows(insert, new.blob, new.label, new.author, file.source, new.meta)
         ]
         self._store.run_many("REPLACE INTO sketch_imports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", records)
         return ["added"] * len(records)
 
-    def _update(self, old: tuple[Any, ...], new: Entry, blob: bytes | None) -> str:
+    def _update(self, old: _Row, new: Entry) -> str:
         """Write what changed in the file, except where the user has changed the same column, or the ink."""
-        store = self._store
-        sketch, seq, key, drawn, label, author, meta = old
-        if (seq, key) != (new.seq, new.key):
+        store, sketch = self._store, old.sketch_id
+        self._matched(old, new)
+        if self._file.changed or (old.seq, old.key) != (new.seq, new.key):
             store.run("UPDATE sketch_imports SET seq = ?, key = ? WHERE sketch_id = ?", new.seq, new.key, sketch)
-        changes: dict[str, Any] = {"ink": blob} if new.drawn != drawn else {}
+        changes: dict[str, Any] = {"ink": new.blob} if new.drawn != old.drawn else {}
         # Leaving out --label or --author the second time takes nothing away.
-        changes |= {"label": new.label} if new.label not in (label, None) else {}
-        changes |= {"author": new.author} if new.author not in (author, None) else {}
-        changes |= {"meta": new.meta} if digest(new.meta) != meta else {}
+        changes |= {"label": new.label} if new.label not in (old.label, None) else {}
+        changes |= {"author": new.author} if new.author not in (old.author, None) else {}
+        changes |= {"meta": new.meta} if digest(new.meta) != old.meta else {}
         if not changes:
             return "unchanged"
-        edited, stored = self._edits(sketch)
+        edited, stored = self._users_edits(sketch)
         allowed = {} if "ink" in edited else {name: value for name, value in changes.items() if name not in edited}
         record = {name: digest(value) if name == "meta" else value for name, value in allowed.items() if name != "ink"}
         outcome = "updated" if allowed else "kept"
         if "ink" in allowed:
             record["drawn"] = new.drawn
-            if as_ink(blob) == as_ink(stored):  # the points differed only in digits that are not stored
+            if as_ink(new.blob) == as_ink(stored):  # the points differed only in digits that are not stored
                 del allowed["ink"]
                 outcome = "updated" if allowed else "unchanged"
             else:
-                record["stored"] = digest(blob)
+                record["stored"] = digest(new.blob)
         for table, id_column, values in (("sketches", "id", allowed), ("sketch_imports", "sketch_id", record)):
             if values:
                 store.run(
@@ -217,7 +220,7 @@ class ImportedFile:
                 )
         return outcome
 
-    def _edits(self, sketch: int) -> tuple[set[str], Any]:
+    def _users_edits(self, sketch: int) -> tuple[set[str], Any]:
         """The columns that are no longer as they were imported, and the ink."""
         rows = self._store.rows(
             """SELECT CAST(ink AS BLOB), stored, CAST(s.meta AS BLOB), i.meta, s.label IS i.label, s.author IS i.author
@@ -232,25 +235,16 @@ class ImportedFile:
         return {name for name in same if not same[name]}, ink
 
     def _gone(self, prune: bool) -> Iterator[str]:
+        """The rows that no drawing has matched."""
         store = self._store
         store.run("UPDATE sketch_imports SET seq = NULL WHERE sketch_id IN (SELECT sketch_id FROM sketch_unmatched)")
-        used = (
-            "SELECT 1 FROM sketch_ratings WHERE sketch_id = ?1 UNION SELECT 1 FROM sketch_queries WHERE sketch_id = ?1"
-        )
+        used = "SELECT 1 FROM sketch_ratings WHERE sketch_id = ? UNION SELECT 1 FROM sketch_queries WHERE sketch_id = ?"
         for sketch in map(int, store.ids("SELECT sketch_id FROM sketch_unmatched")):
             if not prune:
                 yield "gone"
-            elif self._edits(sketch)[0] or store.value(used, sketch):
+            elif self._users_edits(sketch)[0] or store.value(used, sketch, sketch):
                 yield "kept"
             else:
-                store.run(
-                    "DELETE FROM sketches WHERE id = ?1; DELETE FROM sketch_imports WHERE sketch_id = ?1",
-                    sketch,
-                    sketch,
-                )
+                store.run("DELETE FROM sketches WHERE id = ?", sketch)
+                store.run("DELETE FROM sketch_imports WHERE sketch_id = ?", sketch)
                 yield "removed"
-
-
-def printable(path: object) -> str:
-    """A name whose bytes are not UTF-8, with those bytes spelled out."""
-    return str(path).encode(errors="backslashreplace").decode()

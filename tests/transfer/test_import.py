@@ -1,73 +1,18 @@
 import gzip
 import io
-import json
 import os
 import sys
 
 import pytest
+from desk import SVG, line, notebook, strokes
 from hypothesis import given
 from hypothesis import strategies as st
 
 import sketchsql
 from sketchsql import Ink, SketchError
 from sketchsql.cli import main
-from sketchsql.store import importing
+from sketchsql.transfer import importing
 from sketchsql.transfer.importing import ImportOptions, import_files
-
-
-def strokes(n, *more):
-    return [[[0, m, 50], [0, 30, m]] for m in (n, *more)]
-
-
-def line(n, **fields):
-    return json.dumps({"word": f"w{n}", "drawing": strokes(n)} | fields) + "\n"
-
-
-def notebook(*pages):
-    texts = ("".join(f"<stroke>0 0 {n} 30 50 {n}</stroke>" for n in page) for page in pages)
-    return "<xournal>" + "".join(f"<page><layer>{text}</layer></page>" for text in texts) + "</xournal>"
-
-
-SVG = '<svg><path d="M0 0L{} 9" stroke="red"/></svg>'
-
-
-class Desk:
-    """A working folder with a database in it."""
-
-    def __init__(self, folder, capsys):
-        self.folder, self.capsys = folder, capsys
-
-    def write(self, name, content):
-        path = self.folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-
-    def run(self, *words):
-        """The counts that are not zero."""
-        self.status = main(["import", "a.db", *words, "--json"])
-        out, self.err = self.capsys.readouterr()
-        self.summary = json.loads(out)
-        return {name: n for name, n in self.summary.items() if isinstance(n, int) and n and name != "files"}
-
-    def sql(self, text, *values):
-        db = sketchsql.connect("a.db")
-        try:
-            return db.execute(text, values).fetchall()
-        finally:
-            db.close()
-
-    def column(self, name):
-        return [value for (value,) in self.sql(f"SELECT {name} FROM sketches ORDER BY id")]
-
-    def rate(self, sketch):
-        self.sql("INSERT OR IGNORE INTO sketch_queries (id, ink) VALUES (1, ?)", Ink(strokes(1)))
-        self.sql("INSERT INTO sketch_ratings (query_id, sketch_id, relevant) VALUES (1, ?, 1)", sketch)
-
-
-@pytest.fixture
-def desk(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    return Desk(tmp_path.resolve(), capsys)
 
 
 def test_imported_sketches_are_stored_and_found(desk):
@@ -187,10 +132,10 @@ def test_pages_keep_their_ids_when_others_are_inserted_or_edited(desk):
     desk.write("n.xopp", notebook([1], [2], [3], [4]))
     desk.run("n.xopp")
     desk.rate(3)
-    desk.write("n.xopp", notebook([1], [9], [2, 7], [3], [8]))
+    desk.write("n.xopp", notebook([1], [9], [2, 7], [3], [8, 4]))
     assert desk.run("n.xopp") == {"unchanged": 1, "added": 1, "updated": 3}
     assert desk.column("meta ->> 'page'") == [1, 3, 4, 5, 2]
-    assert desk.column("sketch_stroke_count(ink)") == [1, 2, 1, 1, 1]
+    assert desk.column("sketch_stroke_count(ink)") == [1, 2, 1, 2, 1]
     assert desk.sql("SELECT sketch_id FROM sketch_ratings") == [(3,)]
 
 

@@ -1,0 +1,55 @@
+"""A drawing of a file, checked and ready to be stored, with the digests by which it is known next time."""
+
+import json
+import re
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from sketchsql.errors import SketchError
+from sketchsql.formats import Drawing
+from sketchsql.ink import Ink
+
+_STRICT_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+_COUNTER = re.compile(r"\d{1,6}")  # an id that may only number the lines, and start again in the next file
+
+
+class Entry(NamedTuple):
+    seq: int  # its place among the file's drawings
+    key: int  # digest of the file's own id for it, or else of its first stroke
+    drawn: int  # digest of its points
+    label: str | None
+    author: str | None
+    meta: str | None
+    key_kind: str  # what `key` was made from: 'id', 'counter' or 'stroke'
+    place: str  # as in "page 2"; empty if it is the whole file
+    traced: bool
+    blob: bytes
+
+
+def digest(data: bytes | str | None) -> int:
+    data = data.encode() if isinstance(data, str) else data or b""
+    return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
+
+
+def entry(seq: int, drawing: Drawing, ink: Ink) -> Entry:
+    try:
+        meta = None if drawing.meta is None else _to_json(drawing.meta)
+        f"{drawing.label}{drawing.author}{meta}".encode()
+    except UnicodeEncodeError:
+        raise SketchError("its text is not valid Unicode; save the file as UTF-8") from None
+    except RecursionError:
+        raise SketchError("the JSON is nested too deeply") from None
+    if drawing.key is None:
+        key, kind = digest(ink.channels[:2, : ink.lengths[0]].tobytes()), "stroke"
+    else:
+        key, kind = digest(ascii(drawing.key)), "counter" if _COUNTER.fullmatch(drawing.key) else "id"
+    drawn = digest(ink.lengths.astype("<i8").tobytes() + ink.channels.tobytes())
+    traced = drawing.picture is not None
+    return Entry(seq, key, drawn, drawing.label, drawing.author, meta, kind, drawing.place, traced, ink.to_blob())
+
+
+def _to_json(value: Any) -> str:
+    try:
+        return _STRICT_JSON.encode(value)
+    except ValueError:  # NaN, which data frames write for a missing value, is not JSON
+        return _STRICT_JSON.encode(json.loads(json.dumps(value), parse_constant=lambda _: None))
