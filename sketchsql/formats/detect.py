@@ -74,6 +74,8 @@ def _drawings(stream: BinaryIO, name: str, format: str | None, reading: Reading)
     for signatures, advice in _NOT_INK.items():
         if head.startswith(signatures):
             raise NotInkError(advice)
+    if format is None and name.lower().endswith(".md"):
+        raise NotInkError("Markdown without an Excalidraw drawing")
     format = format or next((name for name, signature in _SIGNATURES.items() if signature.match(head)), None)
     if format in _SIGNATURES:
         yield from _module(format).read(streams.whole(stream), reading)

@@ -31,6 +31,7 @@ class Drawing:
     key: str | None = None  # the file's own name for the drawing, which outlasts edits to it
     place: str = ""  # for messages: "line 3", "page 2"
     elements: list[str | int | None] | None = None  # for each stroke, the id or number of its element in the file
+    groups: list[list[int]] | None = None  # the strokes of each group that the file makes, nested ones too
     picture: bytes | None = None  # for traced art: how it looks, as a small SVG, PNG, JPEG or WebP file
 
 

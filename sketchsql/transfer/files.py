@@ -43,6 +43,14 @@ def record_file(store: Store, path: Path | None, split: bool) -> File:
     return File(store.value(insert, source, split, digests[0]), source, False)
 
 
+def record_upload(store: Store, name: str, data: bytes, split: bool) -> File:
+    """An upload is known by its name and its bytes together, so it is never a later version of another."""
+    source = printable(name)
+    path = f"{STREAM} {blake2b(data, digest_size=16).hexdigest()} {source}"
+    store.run("INSERT OR IGNORE INTO sketch_files (path, split) VALUES (?, ?)", path, split)
+    return File(store.value("SELECT id FROM sketch_files WHERE path = ? AND split = ?", path, split), source, False)
+
+
 def _digests(path: Path) -> tuple[int, int]:
     """Of the whole file, and of its size and start, which is what version 0.1 recorded. A small file has only one."""
     size = path.stat().st_size

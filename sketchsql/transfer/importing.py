@@ -1,11 +1,11 @@
 """Files, folders and streams into `sketches`."""
 
+import io
 import os
-import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -16,23 +16,15 @@ from sketchsql.errors import SketchError
 from sketchsql.formats import Drawing, NotInkError, Reading
 from sketchsql.ink import Ink
 from sketchsql.store.store import Store
+from sketchsql.transfer import folders
+from sketchsql.transfer.characters import code_points
 from sketchsql.transfer.entries import Entry, entry
-from sketchsql.transfer.files import STREAM
+from sketchsql.transfer.files import STREAM, record_file, record_upload
 from sketchsql.transfer.paths import is_database_file, printable
 from sketchsql.transfer.reimport import ImportedFile
 
 Progress = Callable[[int, float | None], object]  # drawings read so far, and what fraction of all bytes, if known
 
-_DRAWINGS = {".ndjson", ".jsonl", ".inkml", ".svg", ".svgz", ".excalidraw", ".excalidrawlib", ".xopp", ".xoj", ".rm"}
-_MAYBE_DRAWINGS = {
-    ".json",
-    ".xml",
-    ".one",
-    ".pdf",
-    ".png",
-    ".jpg",
-    ".jpeg",
-}  # opened, if only to say why they hold no ink
 _COMMIT_POINTS = 1_000_000  # work between commits: an interruption loses a second or two, and memory stays flat
 _SKETCH_POINTS = 150  # what a sketch costs beside its points
 _FAULTS_SHOWN = 10  # for each file
@@ -42,7 +34,8 @@ _MOST_FAULTS = 1000  # after which a file that is more bad than good is given up
 class _Source(NamedTuple):
     name: str
     size: int | None  # in bytes; None for a stream, which has no identity either
-    optional: bool  # found in a folder, and of a kind that need not be a drawing
+    optional: bool = False  # found in a folder, and of a kind that need not be a drawing
+    data: bytes | None = None  # of an upload, whose name is only text
 
 
 class Fault(NamedTuple):
@@ -74,12 +67,15 @@ class ImportOptions:
     split: bool = False  # InkML files into their labelled trace groups
     format: str | None = None
     prune: bool = False  # delete the rows whose drawing has gone from its file
+    chars: str | None = None  # which of a font's characters: "a-z,U+2190-21FF"
 
     def __post_init__(self) -> None:
         if self.label_from not in (None, "file", "folder"):
             raise SketchError(f"label_from must be 'file' or 'folder', not {self.label_from!r}")
         if self.limit is not None and not 0 <= self.limit <= sys.maxsize:
             raise SketchError(f"the limit must be a count of drawings, not {self.limit}")
+        if self.chars is not None:
+            code_points(self.chars)
 
 
 def import_files(
@@ -97,26 +93,58 @@ def import_files(
     return job.summary
 
 
+def import_upload(store: Store, name: str, data: bytes, options: ImportOptions | None = None) -> ImportSummary:
+    """Store the drawings in a file's bytes. `name` is never opened: it gives `source`, and labels if they come from it.
+
+    The same bytes under the same name add nothing, and other bytes never change the rows of these.
+    """
+    job = _Import(store, options or ImportOptions(), lambda drawings, fraction: None)
+    with job.transaction():
+        job.read(_Source(name, len(data), data=data))
+    return job.summary
+
+
 class _Import:
     def __init__(self, store: Store, options: ImportOptions, progress: Progress) -> None:
         self._store, self._options, self._progress = store, options, progress
+        self._characters = None if options.chars is None else code_points(options.chars)
         self.summary = ImportSummary()
         self._database = store.db.filename
         self._commits = not store.db.in_transaction
         self._uncommitted = 0
         self._faults = self._good = 0  # in the current file
-        self._drawings_read = self._bytes_read = self._bytes_in_all = 0
+        self._drawings_read = self._bytes_read = self._bytes_in_all = self._outcomes = 0
 
     def run(self, paths: list[str]) -> None:
-        sources: list[_Source] = []
-        for path in paths:
-            sources += self._folder(path) if path != STREAM and os.path.isdir(path) else [_source(path, False)]
-        self._bytes_in_all = sum(source.size or 0 for source in sources)
+        plans = [self._plan(path) for path in paths]
+        self._bytes_in_all = sum(source.size or 0 for sources, _ in plans for source in sources)
+        with self.transaction():
+            for path, (sources, others) in zip(paths, plans, strict=True):
+                before, skipped = (self._outcomes, len(self.summary.errors)), self.summary.skipped.copy()
+                for source in sources:
+                    self.read(source)
+                nothing = before == (self._outcomes, len(self.summary.errors)) and self._options.limit != 0
+                if nothing and others is not None:
+                    self._fail(path, _why_nothing(self.summary.skipped - skipped, others))
+
+    def _plan(self, path: str) -> tuple[list[_Source], Counter[str] | None]:
+        """The files to read, and for a folder, how many files of each other suffix it has."""
+        if path == STREAM or not os.path.isdir(path):
+            return [_source(path, False)], None
+        sources, others = [], Counter[str]()
+        for file in folders.files(path, lambda error: self._fail(error.filename, error)):
+            if folders.may_be_drawing(file):
+                sources.append(_source(str(file), optional=not folders.must_be_drawing(file)))
+            elif not is_database_file(file, self._database):
+                others[file.suffix.lower() or "no suffix"] += 1
+                self.summary.skipped["files of other kinds"] += 1
+        return sources, others
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
         try:
             with nullcontext() if self._commits else self._store.db:
-                for source in sources:
-                    self._file(source)
-                    self._bytes_read += source.size or 0
+                yield
             self._commit()
         finally:
             if self._commits and self._store.db.in_transaction:
@@ -134,25 +162,12 @@ class _Import:
     def _fail(self, name: object, error: object) -> None:
         self.summary.errors.append(Fault(printable(name), printable(getattr(error, "strerror", None) or error)))
 
-    def _folder(self, top: str) -> Iterator[_Source]:
-        """Hidden files, such as editors' autosaves, are passed over, and links to folders are not followed."""
-        for folder, folders, names in os.walk(top, onerror=lambda error: self._fail(error.filename, error)):
-            folders[:] = _in_order(folders)
-            for path in (Path(folder, name) for name in _in_order(names)):
-                suffix = _unpacked_name(path).suffix.lower()
-                if suffix in _DRAWINGS | _MAYBE_DRAWINGS and (path.is_file() or not path.exists()):
-                    yield _source(str(path), optional=suffix in _MAYBE_DRAWINGS)
-                elif not is_database_file(path, self._database):
-                    self.summary.skipped["files of other kinds"] += 1
-
-    def _file(self, source: _Source) -> None:
+    def read(self, source: _Source) -> None:
         name = source.name
         self._faults = self._good = 0
         try:
-            if is_database_file(name, self._database):  # closing it would release SQLite's locks on it
-                raise SketchError("this is the database, not a drawing")
-            with nullcontext(sys.stdin.buffer) if name == STREAM else open(name, "rb") as stream:
-                self._store_all(stream, name, named=source.size is not None)
+            with self._open(source) as stream:
+                self._store_all(stream, source)
         except NotInkError as error:
             if source.optional:
                 self.summary.skipped[f"files ({error})"] += 1
@@ -160,17 +175,28 @@ class _Import:
                 self._fail(name, error)
         except (SketchError, OSError) as error:
             self._fail(name, error)
+        self._bytes_read += source.size or 0
 
-    def _store_all(self, stream: BinaryIO, name: str, named: bool) -> None:
-        options = self._options
+    def _open(self, source: _Source) -> AbstractContextManager[BinaryIO]:
+        if source.data is not None:
+            return io.BytesIO(source.data)
+        if is_database_file(source.name, self._database):  # closing it would release SQLite's locks on it
+            raise SketchError("this is the database, not a drawing")
+        return nullcontext(sys.stdin.buffer) if source.name == STREAM else open(source.name, "rb")
+
+    def _store_all(self, stream: BinaryIO, source: _Source) -> None:
+        options, name, named = self._options, source.name, source.size is not None
         drawings = self._drawings(stream, name, named)
         first = next(drawings, None)
-        if first is None and self._faults:
+        if first is None and (self._faults or self._characters):
             return
         self.summary.files += 1
         split = options.split and first is not None and first.place.startswith("group")
         self._begin()
-        file = ImportedFile(self._store, Path(name).resolve() if named else None, split)
+        if source.data is None:
+            file = ImportedFile(self._store, record_file(self._store, Path(name).resolve() if named else None, split))
+        else:
+            file = ImportedFile(self._store, record_upload(self._store, name, source.data, split))
         for batch, work in self._batches(chain([first] if first else [], drawings), name):
             self._begin()
             self._count(file.offer(batch))
@@ -179,6 +205,8 @@ class _Import:
                 self._commit()
         self._begin()
         complete = not self._faults and self._good != options.limit
+        if self._characters and first is not None and first.place.startswith("U+"):
+            complete = False  # the font's other glyphs are still in it
         self._count(file.finish(complete, options.prune))
         if self._faults > _FAULTS_SHOWN:
             self._fail(name, f"and {self._faults - _FAULTS_SHOWN:,} more")
@@ -186,6 +214,7 @@ class _Import:
     def _count(self, outcomes: Iterable[str]) -> None:
         for outcome, count in Counter(outcomes).items():
             setattr(self.summary, outcome, getattr(self.summary, outcome) + count)
+            self._outcomes += count
 
     def _fault(self, name: str, message: str) -> None:
         self._faults += 1
@@ -204,8 +233,8 @@ class _Import:
         label = options.label
         if label is None and options.label_from and named:
             path = Path(os.path.abspath(name))
-            label = printable(_unpacked_name(path).stem if options.label_from == "file" else path.parent.name)
-        reading = Reading(options.split, on_fault, self.summary.skipped)
+            label = printable(folders.stem(path) if options.label_from == "file" else path.parent.name)
+        reading = Reading(options.split, on_fault, self.summary.skipped, self._characters)
         try:
             for drawing in islice(formats.read(stream, name, options.format, reading), options.limit):
                 drawing.label = drawing.label if label is None else label
@@ -238,16 +267,15 @@ class _Import:
         yield batch, work
 
 
+def _why_nothing(skipped: Counter[str], other_suffixes: Counter[str]) -> str:
+    reasons = [f"{reason}: {count:,}" for reason, count in skipped.most_common(_FAULTS_SHOWN)]
+    if other_suffixes:
+        suffixes = ", ".join(suffix for suffix, _ in other_suffixes.most_common(_FAULTS_SHOWN))
+        reasons.append(f"files of other kinds ({suffixes}), which are read only if named: {other_suffixes.total():,}")
+    why = f"skipped {'; '.join(reasons)}" if reasons else "it has no drawings, or only hidden ones"
+    return f"nothing to import in this folder: {why}"
+
+
 def _source(name: str, optional: bool) -> _Source:
     named = name != STREAM and not name.startswith(("/dev/stdin", "/dev/fd/")) and os.path.isfile(name)
     return _Source(name, os.path.getsize(name) if named else None, optional)
-
-
-def _unpacked_name(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
-
-
-def _in_order(names: list[str]) -> list[str]:
-    """Those that are not hidden, with page2 before page10."""
-    visible = sorted(name for name in names if not name.startswith("."))
-    return sorted(visible, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))

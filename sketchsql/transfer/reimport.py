@@ -5,14 +5,13 @@ same name is no evidence. Without any, the new drawing gets a row of its own, an
 """
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from sketchsql.ink import Ink, as_ink
 from sketchsql.store.store import Store
 from sketchsql.transfer.edits import is_edit
 from sketchsql.transfer.entries import Entry, digest
-from sketchsql.transfer.files import STREAM, record_file
+from sketchsql.transfer.files import STREAM, File
 
 _PAGE = 256  # waiting drawings that are read at a time
 _NEARBY = 4  # rows on each side of a drawing's place whose strokes are compared with its own
@@ -49,9 +48,8 @@ _IDENTICAL = "drawn = ? AND key = ? AND label IS ? AND author IS ?"
 class ImportedFile:
     """Give it each drawing with `offer`, then run `finish`. Both tell what became of each drawing that they decide."""
 
-    def __init__(self, store: Store, path: Path | None, split: bool) -> None:
-        self._store = store
-        self._file = file = record_file(store, path, split)
+    def __init__(self, store: Store, file: File) -> None:
+        self._store, self._file = store, file
         self._has_rows = bool(store.value("SELECT 1 FROM sketch_imports WHERE file = ? LIMIT 1", file.id))
         self._shift = 0  # the old place of the last drawing that matched, less its new one
         self._ids_hold = False  # a drawing has been met with its old id and its old points

@@ -12,7 +12,7 @@ import sketchsql
 from sketchsql import Ink, SketchError
 from sketchsql.cli import main
 from sketchsql.transfer import importing
-from sketchsql.transfer.importing import ImportOptions, import_files
+from sketchsql.transfer.importing import ImportOptions, import_files, import_upload
 
 
 def test_imported_sketches_are_stored_and_found(desk):
@@ -43,7 +43,7 @@ def test_labels(desk, options, labels):
 def test_a_folder_may_hold_other_things(desk, capsys):
     for name, content in {
         "a.svg": SVG.format(1),
-        "photo.png": b"\x89PNG",
+        "paper.pdf": b"%PDF",
         "package.json": '{"name": "x"}',
         "readme.md": "[not](ink)",
         ".autosave.xopp": notebook([1]),
@@ -54,8 +54,37 @@ def test_a_folder_may_hold_other_things(desk, capsys):
     assert main(["import", "a.db", "."]) == 0
     out = capsys.readouterr().out
     assert out.startswith("Added 1 sketch from 1 file.\n")
-    assert "Skipped files of other kinds: 2" in out
-    assert "a bitmap has no strokes" in out
+    assert "Skipped files of other kinds: 1" in out
+    assert "a PDF cannot be read" in out
+
+
+@pytest.mark.parametrize(
+    ("files", "why"),
+    [
+        ({".hidden.svg": SVG.format(1)}, "only hidden ones"),
+        ({"a.dxf": "0", "b.DXF": "0"}, "(.dxf), which are read only if named: 2"),
+        ({"a.pdf": "%PDF"}, "a PDF cannot be read"),
+        ({"a.svg": "<svg><text>words</text></svg>"}, "typed text: 1"),
+    ],
+)
+def test_a_folder_with_nothing_to_import_says_why_and_fails(desk, files, why):
+    desk.write("good/a.svg", SVG.format(1))
+    for name, content in files.items():
+        desk.write(f"bad/{name}", content)
+    assert (desk.run("good", "bad"), desk.status) == ({"added": 1}, 1)
+    assert "bad: nothing to import in this folder" in desk.err
+    assert why in desk.err
+    assert (desk.run("good"), desk.status) == ({"unchanged": 1}, 0)
+
+
+def test_an_upload_is_known_by_its_name_and_bytes(db):
+    def upload(size):
+        options = ImportOptions(label_from="file", prune=True)
+        summary = import_upload(db.store, "icons/home.svg", SVG.format(size).encode(), options)
+        return summary.added, summary.unchanged, summary.removed
+
+    assert [upload(1), upload(1), upload(2), upload(1)] == [(1, 0, 0), (0, 1, 0), (1, 0, 0), (0, 1, 0)]
+    assert db.execute("SELECT label, source FROM sketches").fetchall() == [("home", "icons/home.svg")] * 2
 
 
 def test_bad_files_and_lines_cost_nothing_else(desk):
@@ -75,7 +104,7 @@ def test_bad_files_and_lines_cost_nothing_else(desk):
         "b.svg: line 2: not valid XML",
         "missing: No such file",
         "c.ndjson.gz: the gzip data is damaged",
-        "d.png: a bitmap",
+        "d.png: the picture is damaged",
         "a.db: this is the database",
     ):
         assert cause in desk.err
@@ -267,7 +296,7 @@ def test_after_any_edits_the_rows_are_the_pages(tmp_path_factory, versions):
 @pytest.mark.parametrize(
     ("call", "result"),
     [
-        ("sketch_json(sketch_ink('<svg><path d=\"M1 2 3 4\"/></svg>'))", "[[[1,3],[2,4]]]"),
+        ('sketch_json(sketch_ink(\'<svg><path stroke="red" d="M1 2 3 4"/></svg>\'))', "[[[1,3],[2,4]]]"),
         ("sketch_json(sketch_ink(CAST('<ink><trace>1 2</trace></ink>' AS BLOB), 'InkML'))", "[[[1],[2]]]"),
         ("sketch_json(sketch_ink('[[[1,2],[3,4]]]', 'points'))", "[[[1,3],[2,4]]]"),
         ("sketch_json(sketch_ink(sketch_ink('{\"drawing\": [[[1],[2]]]}'), 'svg'))", "[[[1],[2]]]"),
