@@ -6,7 +6,7 @@ from scipy import ndimage
 from sketchsql.arrays import Bools, Floats, Points
 from sketchsql.tracing.lines import centre_lines
 
-SOLID = 0.2  # of the drawing's size: ink that is thicker than this is an area, which people draw by its outline
+SOLID = 0.22  # of the drawing's size: ink that is thicker than this is an area, which people draw by its outline
 _WALL = 0.5  # of the least depth of solid ink: the wall that is left of it; lines up to twice as thick stay whole
 _CORNER = 1.5  # such depths from the solid ink's core are hollowed: a little over √2, to reach into a square corner
 _KNOCK_OUT = 0.75  # of the depth of the ink round it: a hole that is thinner was drawn on that ink
