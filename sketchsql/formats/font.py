@@ -8,19 +8,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
-from fontTools.pens.basePen import BasePen
+from fontTools.pens.svgPathPen import SVGPathPen
 from fontTools.ttLib import TTFont, TTLibError
 
 from sketchsql.errors import SketchError
-from sketchsql.formats import curves
 from sketchsql.formats.drawing import Drawing, Reading, Stroke
-from sketchsql.tracing import Fill, trace_fills
+from sketchsql.formats.svg import fills, geometry, painting, path
+from sketchsql.formats.svg.shape import Shape
+from sketchsql.formats.svg.stationery import WHITE
+from sketchsql.formats.svg.style import BLACK
 
 _EM = 1000
 _BOLDEST = 240  # units: the stems of a bold face are still lines, however small the glyph
 _DAMAGE = (TTLibError, struct.error, zlib.error, AssertionError, LookupError, ValueError, TypeError, AttributeError)
-_Pair = tuple[float, float]
 
 
 def read(data: bytes, reading: Reading) -> Iterator[Drawing]:
@@ -29,19 +29,26 @@ def read(data: bytes, reading: Reading) -> Iterator[Drawing]:
         names, glyphs, scale = font.getBestCmap() or {}, font.getGlyphSet(), _EM / font["head"].unitsPerEm
     for code, name in sorted(names.items()):
         if reading.characters is None or code in reading.characters:
-            place = f"U+{code:04X}"
-            with _blame(place):
-                pen = _Pen(glyphs)
-                glyphs[name].draw(pen)
-                rings = [curves.flatten(np.array(cubics)).conj() * scale for cubics in pen.rings if cubics]
-            strokes = trace_fills([Fill(rings)], _BOLDEST) if rings else []
-            yield Drawing(
-                [Stroke(points.real, points.imag) for points in strokes],
-                label=chr(code),
-                meta={"name": unicodedata.name(chr(code), name), "codepoint": place},
-                key=place,
-                place=place,
-            )
+            yield _drawing(code, name, glyphs, scale)
+
+
+def _drawing(code: int, name: str, glyphs: Any, scale: float) -> Drawing:
+    place = f"U+{code:04X}"
+    with _blame(place):
+        pen, upright = SVGPathPen(glyphs, "{:g}".format), geometry.matrix(f"scale({scale},{-scale})")
+        glyphs[name].draw(pen)
+        outline = pen.getCommands()
+        rings = [geometry.placed(ring, upright) for ring in path.subpaths(outline)]
+    shapes = [Shape(rings, outline, upright, BLACK)]
+    lines = fills.traced_lines(shapes, WHITE, boldest=_BOLDEST) if rings else []
+    return Drawing(
+        [Stroke(line.points.real, line.points.imag) for line in lines],
+        label=chr(code),
+        meta={"name": unicodedata.name(chr(code), name), "codepoint": place},
+        key=place,
+        place=place,
+        picture=painting.picture(shapes) if lines else None,
+    )
 
 
 @contextmanager
@@ -50,18 +57,3 @@ def _blame(what: str) -> Iterator[None]:
         yield
     except _DAMAGE as error:
         raise SketchError(f"{what} is damaged: {str(error)[:100]}") from None
-
-
-class _Pen(BasePen):  # type: ignore[misc]
-    def __init__(self, glyphs: Any) -> None:
-        super().__init__(glyphs)
-        self.rings: list[list[curves.Cubic]] = []
-
-    def _moveTo(self, point: _Pair) -> None:
-        self.rings.append([])
-
-    def _lineTo(self, point: _Pair) -> None:
-        self.rings[-1].append(curves.line(complex(*self._getCurrentPoint()), complex(*point)))
-
-    def _curveToOne(self, first: _Pair, second: _Pair, end: _Pair) -> None:
-        self.rings[-1].append((complex(*self._getCurrentPoint()), complex(*first), complex(*second), complex(*end)))

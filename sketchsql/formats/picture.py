@@ -7,7 +7,7 @@ from PIL import Image, ImageOps
 
 from sketchsql.errors import SketchError
 from sketchsql.formats.drawing import Drawing, Reading, Stroke
-from sketchsql.tracing import trace_picture
+from sketchsql.tracing.paper import trace_picture
 
 
 def read(data: bytes, reading: Reading) -> list[Drawing]:

@@ -8,7 +8,7 @@ from skimage.morphology import skeletonize
 
 from sketchsql.arrays import Bools, Floats, Points, offsets, owners
 
-_SPUR = 2.2  # radii of the ink at a junction: a branch whose ink ends this near to it is a corner or a bump
+_SPUR = 1.7  # radii of the ink at a junction: a branch whose ink ends this near to it is a corner or a bump
 _CROSSING = 1.1  # of the sum of two junctions' radii: if they are nearer, they are one crossing that thinning split
 _AIM = 3.0  # radii along a branch at which its direction is taken, clear of the bend that a junction gives it
 _STRAIGHT = 0.5  # the cosine of the sharpest turn that a stroke takes through a junction

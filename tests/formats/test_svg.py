@@ -9,6 +9,7 @@ from inks import ODD
 
 from sketchsql import Ink, SketchError, formats
 
+ENDLESS = 'fill="none" stroke="black"'  # a root with no page to cut the ink
 LINE = '<path d="M1 2L3 4"/>'
 
 
@@ -52,7 +53,7 @@ def test_shapes_are_placed(shape, box):
 
 
 def test_skewed_arc_stays_on_its_curve():
-    skewed = points('<path transform="skewX(45)" d="M-10 0A10 10 0 0 1 10 0"/>')
+    skewed = points('<path transform="skewX(45)" d="M-10 0A10 10 0 0 1 10 0"/>', ENDLESS)
     assert np.abs(skewed - skewed.imag) == pytest.approx(10, abs=0.001)
     assert skewed.imag.min() == pytest.approx(-10)
 
@@ -72,7 +73,7 @@ def test_curves_agree_with_svgelements(commands):
     # A line between commands: svgelements reflects a handle of the wrong kind of curve.
     data = "M1 1" + "l1 2".join(" ".join(map(str, command)) for command in commands)
     theirs = np.concatenate([segment.npoint(np.linspace(0, 1, 400)) for segment in svgelements.Path(data)[1:]])
-    ours = points(f'<path d="{data}"/>')
+    ours = points(f'<path d="{data}"/>', ENDLESS)
     gaps = np.abs(ours[:, None] - (theirs[:, 0] + 1j * theirs[:, 1]))
     assert gaps.min(axis=1).max() < 0.01 * np.ptp(theirs, axis=0).max() + 1e-9
     assert ours[-1] == pytest.approx(complex(*theirs[-1]))
@@ -93,7 +94,7 @@ OTHER = '<path d="M50 50L60 70" {}/>'
         *map(OTHER.format, ['display="none"', 'style="visibility: hidden"', 'stroke="none"', 'stroke="transparent"']),
         *map(OTHER.format, ['stroke-opacity="0"', 'stroke-width="0px"']),
         f'<g opacity="0">{OTHER.format("opacity=" + repr("1"))}</g>',
-        OTHER.format('class="a b"') + "<style>/* } */ .c, g .b { display: none !important }</style>",
+        OTHER.format('class="a b"') + "<style>/* } */ .c, svg .b { display: none !important }</style>",
         '<rect width="100%" height="100%" fill="#eee" stroke="none"/>',
         '<path d="M0 0h100v100H0z" fill="navy" stroke="none"/>',
         '<circle r="5" fill="white" stroke="none"/>',

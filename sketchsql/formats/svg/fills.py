@@ -1,0 +1,47 @@
+"""Filled shapes as strokes: painted on a canvas that suits their thickness, and traced."""
+
+from collections.abc import Sequence
+from statistics import median
+
+import numpy as np
+
+from sketchsql.formats.svg.geometry import join
+from sketchsql.formats.svg.painting import Canvas, topmost
+from sketchsql.formats.svg.shape import Shape
+from sketchsql.formats.svg.stationery import seen
+from sketchsql.formats.svg.strokes import Line
+from sketchsql.formats.svg.style import Colour
+from sketchsql.tracing.colours import inks, trace_colours
+from sketchsql.tracing.solids import solid_from
+
+_SMALLEST = 112  # pixels along the drawing's longer side
+_THICKNESS = 5  # pixels across ink of the mean thickness, so that its hairlines have one or two
+
+
+def traced_lines(shapes: Sequence[Shape], paper: Colour, drawn: Sequence[Line] = (), boldest: float = 0) -> list[Line]:
+    """The strokes in shapes painted one over another, but for those that repeat lines already `drawn` with a pen.
+
+    Ink up to `boldest` units thick is never solid.
+    """
+    colours = np.array([paper] + [seen(paint, paper) for shape in shapes if (paint := shape.fill or shape.stroke)])
+    ink = inks(colours, np.array([0] + [shape.area for shape in shapes]))
+    inked = [shape for shape, number in zip(shapes, ink[1:], strict=True) if number]
+    if not inked:
+        return []
+    box = join([shape.box.grown(shape.width / 2).cut(shape.window) for shape in inked])
+    if not min(box.width, box.height) > 0:
+        return []
+    size = join([box, *(line.shape.box.cut(line.shape.window) for line in drawn)]).size
+    thickness = median(shape.thickness + shape.width for shape in inked)
+    canvas = Canvas.over(box, box.size / max(min(size / _SMALLEST, thickness / _THICKNESS), size / 4096), shapes)
+    corner, scale = canvas.corner, canvas.scale
+    owners = topmost(shapes, canvas)
+    pen = median(line.shape.width for line in drawn) if drawn else None
+    thickest = max(boldest, solid_from(size, pen)) * scale if boldest or drawn else None
+    strokes = trace_colours(ink[owners], thickest, [(line.points - corner) * scale for line in drawn])
+    lines = []
+    for stroke in strokes:
+        points = stroke / scale + corner
+        under = np.bincount(canvas.look(owners, points), minlength=2)[1:] if len(shapes) > 1 else np.ones(1)
+        lines.append(Line(points, shapes[int(under.argmax())] if under.any() else inked[0]))
+    return lines
