@@ -8,6 +8,7 @@ MAX_FILE_BYTES = 256 * 2**20  # a file that is read whole, unpacked; ndjson is s
 MAX_FILE_POINTS = 20_000_000  # in all the drawings of such a file, once its curves are sampled and its copies made
 MAX_NODES = 2_500_000  # XML tags, or JSON arrays and objects: one for each of MAX_POINTS points, and their strokes
 MAX_DEPTH = 100  # XML elements inside one another; drawing programs stay under 20
+MAX_MEMBERS = 100_000  # in a zip archive; a notebook has two or three for each page
 MAX_INFLATION = 400  # unpacked bytes for each packed one; ink packs about 4 to 1, and one line repeated 200 to 1
 MAX_SVG_ELEMENTS = 200_000  # drawn by one SVG, counting each copy that <use> makes: twice MAX_STROKES
 MAX_CSS_BYTES = 2**19  # of an SVG's style sheets, less the fonts in them; a large diagram has 20,000

@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     labels.add_argument("--label-from", choices=("file", "folder"), help="label by the name of the file or its folder")
     parser.add_argument("--author", help="give every drawing this author")
     parser.add_argument("--limit", type=int, metavar="N", help="read only the first N drawings of each file")
-    parser.add_argument("--split", action="store_true", help="one row for each labelled trace group of an InkML file")
+    parser.add_argument("--split", action="store_true", help="a row for each labelled InkML group, or each frame")
     parser.add_argument("--chars", metavar="RANGES", help="only these characters of a font, as in a-z,U+2190-21FF")
     parser.add_argument("--format", choices=FORMATS, help="default: told from each file's content")
     parser.add_argument("--prune", action="store_true", help="delete untouched rows whose drawing has left its file")

@@ -47,7 +47,7 @@ def refuse(message: str) -> None:
 class Reading:
     """How one file is to be read, and what was left out of it."""
 
-    groups: bool = False  # one drawing for each labelled InkML trace group
+    groups: bool = False  # one drawing for each labelled InkML trace group, or each frame of a whiteboard
     on_fault: Callable[[str], None] = refuse  # told of a bad line; if it returns, the next line is read
     skipped: Counter[str] = field(default_factory=Counter)  # what is not ink, by kind: {"typed text": 3}
     characters: Container[int] | None = None  # the code points to read from a font; None for all

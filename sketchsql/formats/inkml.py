@@ -1,39 +1,46 @@
 """W3C InkML, with the dialects of Office, OneNote and the handwriting data sets. Known units become millimetres."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from sketchsql.arrays import Bools
 from sketchsql.formats import inkmltrace, layouts
 from sketchsql.formats.drawing import Drawing, Reading, Stroke
+from sketchsql.formats.hiding import runs
+from sketchsql.formats.inkmlcontext import Context, Contexts
 from sketchsql.formats.inkmlwriter import COLLECTION
+from sketchsql.formats.page import Page
 from sketchsql.formats.xmltree import blame
 from sketchsql.limits import MAX_DEPTH
 
 _LABELS = ("truth", "label", "normalizedLabel", "transcription")
 _AUTHORS = ("writer", "author")
 _RECOGNIZED = "annotationXML//{http://www.w3.org/2003/04/emma}literal"  # Office's guesses at a word, best first
-_UNITS = {"m": 1000, "cm": 10, "mm": 1, "himetric": 0.01, "in": 25.4, "pt": 25.4 / 72, "pc": 25.4 / 6, "s": 1000}
 _INK = ("trace", "traceGroup", "traceView")
+_SETTINGS = ("context", "traceFormat", "inkSource", "brush")
 _VISIT = 20  # what following one reference costs, in points
 
 
-class _Channel(NamedTuple):
-    column: int
-    scale: float = 1  # to millimetres, milliseconds, or a fraction of full pressure
+class _Trace(NamedTuple):
+    stroke: Stroke
+    inked: Bools  # (points,): where a pen was on the paper
+    name: str | int
+    prior: Element | None  # the trace that this one continues
 
 
-@dataclass(frozen=True)
-class _Context:
-    channels: dict[str, _Channel]
-    highlighter: bool = False
+class _Span(NamedTuple):
+    trace: Element
+    points: range
+
+
+_Tree: TypeAlias = "_Span | list[_Tree]"  # what a trace, a group or a view stands for
 
 
 def read(root: Element, reading: Reading) -> Iterator[Drawing]:
-    document = _Document(root, reading)
+    traces = Traces(root, reading)
     notes = _annotations(root)
     author = _first(notes, _AUTHORS)
     if COLLECTION in notes:
@@ -41,13 +48,13 @@ def read(root: Element, reading: Reading) -> Iterator[Drawing]:
     else:
         groups = list(_labelled_groups(root)) if reading.groups else []
     if not groups:
-        yield Drawing(document.strokes(root), _label(root), author, notes.get("meta"))
+        yield traces.page(root).drawing(label=_label(root), author=author, meta=notes.get("meta"))
     for number, group in enumerate(groups, 1):
         own = _annotations(group)
         meta = own.get("meta") if COLLECTION in notes else {"group": number}
         writer = _first(own, _AUTHORS)
-        strokes = document.strokes(group)
-        yield Drawing(strokes, _label(group), author if writer is None else writer, meta, place=f"group {number}")
+        writer = author if writer is None else writer
+        yield traces.page(group).drawing("group", number, label=_label(group), author=writer, meta=meta)
 
 
 def _labelled_groups(parent: Element) -> Iterator[Element]:
@@ -75,121 +82,152 @@ def _label(element: Element) -> str | None:
     return (element.findtext(_RECOGNIZED) or None) if label is None else label
 
 
-class _Document:
+class Traces:
+    """The traces of one file."""
+
     def __init__(self, root: Element, reading: Reading) -> None:
         self._reading = reading
-        self._by_id = {element.get("id"): element for element in root.iter() if "id" in element.attrib}
-        self._settings: dict[Element, dict[str, Any]] = {}
-        self._traces: dict[Element, Stroke] = {}
-        # Some writers define one format and never refer to it.
-        formats = root.findall("definitions//traceFormat")
-        channels = {"X": _Channel(0), "Y": _Channel(1)}
-        if len(formats) == 1:
-            source = root.find("definitions//inkSource[traceFormat]")
-            channels = self._setting(formats[0] if source is None else source)["channels"]
-        self._decode(root, _Context(channels))
+        self._contexts = Contexts(root)
+        self._traces: dict[Element, _Trace] = {}
+        self._trees: dict[Element, _Tree] = {}
+        self._count = 0
+        self._unfinished: Element | None = None
+        self._decode(root, self._contexts.default)
 
-    def strokes(self, element: Element) -> list[Stroke]:
-        """The traces that an element holds or views, each once."""
-        strokes, seen, stack = [], set(), [element]
-        while stack:
-            element = stack.pop()
-            self._reading.spend(_VISIT + len(element))
-            with blame(element):
-                target = self._target(element, "traceDataRef")
-                if target in self._traces and target not in seen and {"from", "to"} & set(element.attrib):
-                    strokes.append(_part(self._traces[target], element))
-                elif element not in seen:
-                    seen.add(element)
-                    strokes += [self._traces[element]] if element in self._traces else []
-                    stack += [child for child in reversed(element) if child.tag in _INK] if target is None else [target]
-        self._reading.spend(sum(np.size(stroke.x) for stroke in strokes))
+    def box(self) -> tuple[complex, complex]:
+        """The corner and size of the box round them all."""
+        strokes = [trace.stroke for trace in self._traces.values()] or [Stroke([0], [0])]
+        x, y = np.concatenate([stroke.x for stroke in strokes]), np.concatenate([stroke.y for stroke in strokes])
+        return complex(x.min(), y.min()), complex(x.max(), y.max()) - complex(x.min(), y.min())
+
+    def page(self, element: Element) -> Page:
+        """The ink that an element holds or views, each point once."""
+        shown: dict[Element, Bools] = {}
+        for trace, points in self._spans(element):
+            if trace not in shown:
+                shown[trace] = np.zeros_like(self._traces[trace].inked)
+            self._reading.spend(len(shown[trace]))
+            shown[trace][points.start : points.stop] = True
+        groups: dict[Element, list[Element]] = {}
+        for group in element.iter():
+            if group is not element and group.tag in ("traceGroup", "traceView") and len(group):
+                for trace, _ in self._spans(group):
+                    groups.setdefault(trace, []).append(group)
+        page = Page(self._reading)
+        for trace, pieces in self._joined(shown):
+            page.add([_concatenated(pieces)], self._traces[trace].name, groups.get(trace, ()))
+        return page
+
+    def _joined(self, shown: dict[Element, Bools]) -> list[tuple[Element, list[Stroke]]]:
+        """Each stroke's first trace, and its pieces. Lifting the pen cuts a trace, and a continuation extends one."""
+        strokes: list[tuple[Element, list[Stroke]]] = []
+        reaching_end: dict[Element | None, list[Stroke]] = {}
+        for element, chosen in shown.items():
+            trace = self._traces[element]
+            for start, stop in runs(chosen & trace.inked):
+                pieces = reaching_end.pop(trace.prior, []) if start == 0 else []
+                strokes += [] if pieces else [(element, pieces)]
+                rows: list[Any] = [None if row is None else np.asarray(row)[start:stop] for row in trace.stroke]
+                pieces.append(Stroke(*rows))
+                if stop == len(chosen):
+                    reaching_end[element] = pieces
         return strokes
 
-    def _decode(self, parent: Element, context: _Context) -> None:
+    def _spans(self, element: Element) -> Iterator[_Span]:
+        stack, seen = [self._tree(element, 0)], set()
+        while stack:
+            tree = stack.pop()
+            self._reading.spend(_VISIT)
+            if isinstance(tree, _Span):
+                yield tree
+            elif id(tree) not in seen:
+                seen.add(id(tree))
+                stack += reversed(tree)
+
+    def _tree(self, element: Element, depth: int) -> _Tree:
+        if element not in self._trees:
+            with blame(element):
+                if depth > 2 * MAX_DEPTH:
+                    raise ValueError("its references go round in a circle")
+                target = self._contexts.target(element, "traceDataRef")
+                tree: _Tree
+                if element in self._traces:
+                    tree = _Span(element, range(len(self._traces[element].inked)))
+                elif target is None:
+                    tree = [self._tree(child, depth + 1) for child in element if child.tag in _INK]
+                else:
+                    tree = self._tree(target, depth + 1)
+                if element.tag == "traceView":
+                    tree = self._part(tree, _path(element.get("from")), _path(element.get("to")))
+            self._trees[element] = tree
+        return self._trees[element]
+
+    def _part(self, tree: _Tree, first: list[int], last: list[int]) -> _Tree:
+        """From one path to another, with both ends. A path counts from 1 at each level: groups, traces, then points."""
+        if not first and not last:
+            return tree
+        start, stop = first[0] - 1 if first else 0, last[0] if last else None
+        if isinstance(tree, _Span):
+            return tree._replace(points=tree.points[start:stop])
+        self._reading.spend(len(tree))
+        return [
+            self._part(child, first[1:] if number == start + 1 else [], last[1:] if number == stop else [])
+            for number, child in enumerate(tree[start:stop], start + 1)
+        ]
+
+    def _decode(self, parent: Element, context: Context) -> None:
         """Read every trace, in order: a context, format or brush among them holds for those that follow."""
         for element in parent:
-            if element.tag in ("context", "traceFormat", "inkSource", "brush") and parent.tag != "definitions":
-                context = replace(context, **self._setting(element))
+            self._count += element.tag == "trace"
+            if element.tag in _SETTINGS and parent.tag != "definitions":
+                context = self._contexts.inside(element, context)
             elif element.tag in ("traceGroup", "definitions"):
-                self._decode(element, replace(context, **self._setting(element)))
+                self._decode(element, self._contexts.inside(element, context))
             elif element.tag == "trace" and (element.text or "").strip(", \t\r\n"):
-                own = replace(context, **self._setting(element))
-                if element.get("type") == "penUp":
-                    self._reading.skipped["pen-up traces"] += 1
-                elif own.highlighter:
-                    self._reading.skipped["highlighter strokes"] += 1
-                else:
-                    with blame(element):
-                        self._traces[element] = _stroke(element, own.channels)
+                with blame(element):
+                    self._traces[element] = self._trace(element, self._contexts.inside(element, context))
 
-    def _target(self, element: Element, attribute: str) -> Element | None:
-        """What a reference names. Only this file is searched."""
-        name = element.get(attribute, "").removeprefix("#")
-        if name and name not in self._by_id and not name.startswith("Default") and attribute != "brushRef":
-            raise ValueError(f"its {attribute} {name!r} is not in this file")
-        return self._by_id.get(name) if name else None
-
-    def _setting(self, element: Element, depth: int = 0) -> dict[str, Any]:
-        """The fields of `_Context` that an element sets: by what it refers to, then by what it holds."""
-        if element not in self._settings:
-            with blame(element):
-                if depth > MAX_DEPTH:
-                    raise ValueError("its references go round in a circle")
-                parts = [
-                    self._target(element, f"{name}Ref") for name in ("context", "inkSource", "traceFormat", "brush")
-                ]
-                if element.tag == "context":
-                    parts += map(element.find, ("inkSource", "traceFormat", "brush"))
-                setting: dict[str, Any] = {}
-                for part in parts:
-                    if part is not None:
-                        setting |= self._setting(part, depth + 1)
-                if element.tag == "brush":
-                    setting["highlighter"] = _highlights(element, setting.get("highlighter", False))
-                elif element.tag in ("traceFormat", "inkSource"):
-                    setting["channels"] = _channels(element)
-            self._settings[element] = setting
-        return self._settings[element]
+    @np.errstate(all="ignore")  # what overflows is refused later, as ink that is not finite
+    def _trace(self, element: Element, context: Context) -> _Trace:
+        table = inkmltrace.values(element.text or "", len(context.channels))
+        if table.shape[1] == 1 and len(table) > len(context.channels) + 1:  # one more is common: an undeclared time
+            raise ValueError("its points need commas between them")
+        rows = context.rows(table)
+        if "X" not in rows or "Y" not in rows:
+            raise ValueError("its points need both an X and a Y channel")
+        time, pressure = (rows[name] if name in rows and not np.isnan(rows[name]).any() else None for name in "TF")
+        time = None if time is None else time + float(element.get("timeOffset", 0))
+        inked = _touching(element.get("type", "penDown"), rows) & (not context.is_highlighter)
+        if not inked.any():
+            self._reading.skipped["highlighter strokes" if context.is_highlighter else "pen-up traces"] += 1
+        prior, continuation = self._contexts.target(element, "priorRef"), element.get("continuation")
+        if prior is None and continuation in ("middle", "end"):
+            prior = self._unfinished
+        if continuation in ("begin", "middle"):
+            self._unfinished = element
+        return _Trace(Stroke(rows["X"], rows["Y"], time, pressure), inked, element.get("id", self._count), prior)
 
 
-def _highlights(brush: Element, inherited: bool) -> bool:
-    given = {item.get("name"): item.get("value", "0") for item in brush.findall("brushProperty")}
-    return given.get("rasterOp") == "maskPen" or float(given.get("transparency", inherited)) > 0
+def _touching(kind: str, rows: dict[str, Any]) -> Bools:
+    """Where the pen was down. The tip switch tells, if it ever closes; else the trace's type, or its pressure."""
+    usual = np.full(len(rows["X"]), kind != "penUp")
+    switch = rows.get("S", rows.get("F") if kind == "indeterminate" else None)
+    if switch is None or (kind != "indeterminate" and not (switch > 0).any() and not np.isnan(switch[0])):
+        return usual
+    last_known = np.maximum.accumulate(np.where(np.isnan(switch), 0, np.arange(len(switch))))
+    return np.where(np.isnan(switch[last_known]), usual, switch[last_known] > 0)
 
 
-def _channels(source: Element) -> dict[str, _Channel]:
-    """The channels of a trace format, or of an ink source, which adds their resolutions."""
-    resolutions = {item.get("channel"): item for item in source.iterfind(".//channelProperty[@name='resolution']")}
-    channels = {}
-    for column, channel in enumerate(source.iter("channel")):
-        name = channel.get("name", "").upper()
-        scale = _UNITS.get(channel.get("units", ""), 1)
-        if name == "F":
-            scale = 1 / (float(channel.get("max", 1)) or 1)
-        elif name in resolutions and (resolution := float(resolutions[name].get("value", 0))):
-            scale = _UNITS.get(resolutions[name].get("units", "").removeprefix("1/"), scale) / resolution
-        channels[name] = _Channel(
-            column, -scale if channel.get("orientation") == "-ve" and name in ("X", "Y") else scale
-        )
-    return channels
+def _path(text: str | None) -> list[int]:
+    path = [int(step) for step in text.split(":", MAX_DEPTH)] if text else []
+    if min(path, default=1) < 1:
+        raise ValueError("from and to count from 1")
+    return path
 
 
-@np.errstate(all="ignore")  # what overflows is refused later, as ink that is not finite
-def _stroke(trace: Element, channels: dict[str, _Channel]) -> Stroke:
-    table = inkmltrace.values(trace.text or "")
-    if table.shape[1] == 1 and len(table) > len(channels) + 1:  # one more is common: a time that was not declared
-        raise ValueError("its points need commas between them")
-    given = {name: channels[name] for name in "XYTF" if name in channels and channels[name].column < len(table)}
-    rows = {name: table[column] * scale for name, (column, scale) in given.items()}
-    if "X" not in rows or "Y" not in rows:
-        raise ValueError("its points need both an X and a Y channel")
-    time, pressure = (rows[name] if name in rows and not np.isnan(rows[name]).any() else None for name in "TF")
-    return Stroke(rows["X"], rows["Y"], None if time is None else time + float(trace.get("timeOffset", 0)), pressure)
-
-
-def _part(stroke: Stroke, view: Element) -> Stroke:
-    """A view counts points from 1, and includes both of its ends."""
-    part = slice(int(view.get("from", 1)) - 1, int(view.get("to", np.size(stroke.x))))
-    rows: list[Any] = [row if row is None else np.asarray(row)[part] for row in stroke]
+def _concatenated(pieces: list[Stroke]) -> Stroke:
+    """It has the channels that all the pieces have."""
+    rows: list[Any] = [
+        None if any(part is None for part in parts) else np.concatenate(parts) for parts in zip(*pieces, strict=True)
+    ]
     return Stroke(*rows)

@@ -10,24 +10,24 @@ from sketchsql.limits import MAX_POINTS
 
 _TOKEN = re.compile(r"""[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|-?#[0-9A-Fa-f]+|\S""")
 _ORDERS = {"!": 0, "'": 1, '"': 2}  # a value itself, its first difference, its second
-_MOST_CHANNELS = 32  # InkML names 15
+MOST_CHANNELS = 32  # InkML names 15
 _LONGEST_POINT = 2000  # characters that are looked at
 _SPACES = 6  # in a point, on average, in the longest trace that is read
 _SYMBOLS = {"T": 1.0, "F": 0.0, "?": math.nan}
 
 
-def values(text: str) -> Floats:
-    """(channels, points). Bad text is a ValueError."""
+def values(text: str, declared: int) -> Floats:
+    """(channels, points). A declared channel is NaN until it is first given. Bad text is a ValueError."""
     if text.count(",") > MAX_POINTS or sum(map(text.count, " \t\n")) > _SPACES * MAX_POINTS:
         raise ValueError(f"it has more than the limit of {MAX_POINTS:,} points")
     points = [point for point in text.split(",") if point and not point.isspace()]
     try:
         return np.array([point.split() for point in points], float).T
     except ValueError:
-        return _decode(points)
+        return _decode(points, declared)
 
 
-def _decode(points: list[str]) -> Floats:
+def _decode(points: list[str], declared: int) -> Floats:
     """A channel stays in the order of difference that it was last given. A value that is left out stays as it was."""
     channels: list[list[float]] = []  # each one's value, velocity, acceleration and order
     rows: list[list[float]] = []
@@ -38,9 +38,9 @@ def _decode(points: list[str]) -> Floats:
                 order = _ORDERS[token]
                 continue
             if index == len(channels):
-                if rows:
-                    break  # an intermittent channel, such as a button
-                if index == _MOST_CHANNELS:
+                if rows and index >= declared:
+                    break
+                if index == MOST_CHANNELS:
                     raise ValueError("its points need commas between them")
                 channels.append([0.0, 0.0, 0.0, 0])
             value, velocity, _, last_order = channels[index]
@@ -52,7 +52,7 @@ def _decode(points: list[str]) -> Floats:
         if index < 2:
             raise ValueError(f"the point {point.strip()[:40]!r} needs both x and y")
         rows.append([channel[0] for channel in channels])
-    return np.array(rows).T
+    return np.array([row + [math.nan] * (len(channels) - len(row)) for row in rows]).T
 
 
 def _number(token: str) -> float:

@@ -79,13 +79,24 @@ def _drawings(value: Any, format: str | None, reading: Reading) -> list[Drawing]
         from sketchsql.formats import excalidraw
 
         return excalidraw.read(value, reading)
+    if format == "tldraw" or (isinstance(value, dict) and _is_tldraw(value)):
+        from sketchsql.formats import tldraw
+
+        return tldraw.read(value, reading)
     if format == "signature_pad" or (isinstance(first, dict) and "points" in first):
         from sketchsql.formats import signature_pad
 
         return [signature_pad.read(value, reading)]
     if isinstance(value, dict):
-        raise NotInkError('the JSON object has no "drawing" key, and is not from Excalidraw')
+        raise NotInkError('the JSON object has no "drawing" key, and is not from Excalidraw or tldraw')
     try:
         return [Drawing(layout(value))]
     except SketchError as error:
         raise error if isinstance(first, list) else NotInkError(error) from None
+
+
+def _is_tldraw(value: dict[str, Any]) -> bool:
+    """A file, a snapshot of its store, or a file of its first version."""
+    document = value.get("document", value)
+    keys = set(document) if isinstance(document, dict) else set()
+    return "tldrawFileFormatVersion" in value or {"store", "schema"} <= keys or {"pages", "pageStates"} <= keys

@@ -1,6 +1,8 @@
 """The three ways of writing strokes as JSON: Quick, Draw! channels, point objects and point pairs."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -27,6 +29,18 @@ def parse_json(text: str | bytes) -> Any:
         raise SketchError("the JSON is nested too deeply") from None
     except ValueError as error:
         raise SketchError(f"not valid JSON: {error}") from None
+
+
+@contextmanager
+def written_by(program: str, place: str) -> Iterator[None]:
+    """Turn a key that is missing from a program's JSON, or a value of the wrong kind, into an error that says so."""
+    try:
+        yield
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        if isinstance(error, AttributeError | TypeError):
+            cause = "a number or list is null, text or of another kind"
+        raise SketchError(f"{place} is not as {program} writes it: {cause[:100]}") from None
 
 
 def from_arrays(value: Any) -> list[Stroke]:

@@ -2,22 +2,29 @@
 
 import io
 import logging
-from collections.abc import Iterator
+import struct
 from typing import Any
 
 from sketchsql.errors import SketchError
 from sketchsql.formats.drawing import Drawing, Reading, Stroke
+from sketchsql.formats.page import Page
 
 try:
     import rmscene
     from rmscene import scene_items
     from rmscene.scene_tree import SceneTree
+    from rmscene.tagged_block_common import UnexpectedBlockError
+    from rmscene.tagged_block_reader import BlockOverflowError
     from rmscene.text import TextDocument
 except ImportError:
-    raise SketchError("reMarkable pages need an extra: pip install 'sketchsql[remarkable]'") from None
+    raise SketchError(
+        "reMarkable pages need the extra sketchsql[remarkable], which is one package: pip install 'rmscene>=0.8'"
+    ) from None
 
 _HEADER = b"reMarkable .lines file, version=6"
 _NOT_PENS = {"HIGHLIGHTER": "highlighter strokes", "SHADER": "shader strokes", "ERASER": "eraser strokes"}
+# rmscene has no exception family: it asserts, or lets Python's own through.
+_DAMAGE = (ArithmeticError, AssertionError, AttributeError, EOFError, LookupError, RuntimeError, TypeError, ValueError)
 _FULL_PRESSURE = 255
 _MOST_CHARACTERS = 100_000  # typed on one page, deleted ones included; rmscene makes an object of each
 
@@ -32,6 +39,10 @@ logging.getLogger("rmscene").addHandler(logging.NullHandler())
 
 
 def read(data: bytes, reading: Reading) -> list[Drawing]:
+    return [page(data, reading).drawing()]
+
+
+def page(data: bytes, reading: Reading) -> Page:
     if not data.startswith(_HEADER):
         raise SketchError(
             "not a version 6 reMarkable page: on a tablet with software 3.0 or later, write on the page "
@@ -43,20 +54,17 @@ def read(data: bytes, reading: Reading) -> list[Drawing]:
             reading.on_fault(f"{unread} of its blocks cannot be read: it is damaged, or newer than rmscene")
         tree = SceneTree()  # type: ignore[no-untyped-call]
         rmscene.build_tree(tree, blocks)
-        reading.skipped.update(["typed text"] if tree.root_text else [])
-        return [Drawing(list(_strokes(tree.root, 0, 0, _text_lines(tree.root_text), set(), reading)))]
-    except SketchError:
-        raise
-    except Exception as error:  # rmscene has no exception family: it asserts, or lets Python's own through
+        gathered = Page(reading)
+        _add_ink(gathered, tree.root, 0, 0, _add_text(gathered, tree.root_text), set())
+        return gathered
+    except (*_DAMAGE, struct.error, UnexpectedBlockError, BlockOverflowError) as error:
         raise SketchError(f"the reMarkable page is damaged: {error!r}") from None
 
 
-def _strokes(
-    group: Any, x: float, y: float, lines: dict[Any, float], seen: set[Any], reading: Reading
-) -> Iterator[Stroke]:
+def _add_ink(page: Page, group: Any, x: float, y: float, lines: dict[Any, float], seen: set[Any]) -> None:
     """Ink that was written beside typed text is stored relative to one of its characters."""
     if not group.visible.value:
-        reading.skipped["hidden layers"] += 1
+        page.reading.skipped["hidden layers"] += 1
         return
     if group.node_id in seen:
         raise ValueError("a group is used twice")
@@ -64,28 +72,30 @@ def _strokes(
     if group.anchor_id is not None:
         x += group.anchor_origin_x.value if group.anchor_origin_x else 0
         y += lines.get(group.anchor_id.value, _PAGE_ANCHOR)
-    for item in group.children.values():
+    for name, item in group.children.items():
         if isinstance(item, scene_items.Group):
-            yield from _strokes(item, x, y, lines, seen, reading)
+            _add_ink(page, item, x, y, lines, seen)
         elif isinstance(item, scene_items.Line) and item.points:
             if reason := _NOT_PENS.get(item.tool.name.partition("_")[0]):
-                reading.skipped[reason] += 1
+                page.reading.skipped[reason] += 1
             else:
                 xs, ys, pressure = zip(
                     *((p.x + x, p.y + y, p.pressure / _FULL_PRESSURE) for p in item.points), strict=True
                 )
-                yield Stroke(xs, ys, pressure=pressure)
+                page.add([Stroke(xs, ys, pressure=pressure)], f"{name.part1}:{name.part2}")
 
 
-def _text_lines(text: Any) -> dict[Any, float]:
-    """The y of each typed character, by its id."""
+def _add_text(page: Page, text: Any) -> dict[Any, float]:
+    """Returns the y of each typed character, by its id."""
     if text is None:
         return {}
     if sum(item.deleted_length + len(str(item.value)) for item in text.items.sequence_items()) > _MOST_CHARACTERS:
         raise SketchError(f"the page has more than the limit of {_MOST_CHARACTERS:,} typed characters")
+    page.reading.skipped["typed text"] += 1
     lines: dict[Any, float] = {}
     y = text.pos_y + _FIRST_LINE
     for paragraph in TextDocument.from_scene_item(text).contents:
         lines |= dict.fromkeys([paragraph.start_id, *(key for span in paragraph.contents for key in span.i)], y)
+        page.add_text(str(paragraph))
         y += _LINE_HEIGHTS.get(paragraph.style.value.name, _LINE_HEIGHT)
     return lines

@@ -1,28 +1,54 @@
-"""Unpacking gzip and zip within limits, from streams that may not be able to seek."""
+"""Unpacking within limits, from streams that may not be able to seek."""
 
+import base64
 import gzip
 import io
+import json
+import re
 import zlib
 from typing import Any, BinaryIO
+from urllib.parse import unquote_to_bytes
 
 from sketchsql.errors import SketchError
-from sketchsql.formats.drawing import NotInkError
 from sketchsql.limits import MAX_FILE_BYTES, MAX_INFLATION
 
 _HEAD = 4096  # bytes: enough to get past blank lines to the first sign of the format
 _BUFFER = 2**16  # bytes
 _HARMLESS = 2**22  # unpacked bytes that are read however well they were packed
+_DATA_URL = re.compile(r"\s*data:[^,]{0,200},", re.IGNORECASE)
 _BOMB = f"it unpacks to more than the limit of {MAX_INFLATION} times its size"
 
 
 def unpacked(stream: BinaryIO) -> tuple[bytes, BinaryIO]:
-    """The first bytes of the content, and all of it."""
+    """The first bytes of the content, and all of it. It may be a data URL, and it may be gzipped."""
     source = _Replayed(stream)
+    encoding = json.detect_encoding(source.head)
+    if _DATA_URL.match(source.head.decode(encoding, "replace")):
+        source = _Replayed(io.BytesIO(_from_url(whole(io.BufferedReader(source)).decode(encoding, "replace"))))
     if source.head.startswith(b"\x1f\x8b"):
         source = _Replayed(_Inflated(source))
-    elif source.head.startswith(b"PK\3\4"):
-        source = _Replayed(io.BytesIO(_zipped(whole(io.BufferedReader(source)))))
     return source.head, io.BufferedReader(source, _BUFFER)
+
+
+def _from_url(url: str) -> bytes:
+    header, _, content = url.strip().partition(",")
+    data = unquote_to_bytes(content)
+    try:
+        return base64.b64decode(data + b"==", b"-_") if header.lower().endswith(";base64") else data
+    except ValueError as error:
+        raise SketchError(f"the data URL is damaged: {error}") from None
+
+
+def most_unpacked(packed: int) -> int:
+    """The most bytes that so many may unpack to, where they are read whole."""
+    return min(max(_HARMLESS, MAX_INFLATION * packed), MAX_FILE_BYTES)
+
+
+def check_unpacked(size: int, packed: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise SketchError(f"it unpacks to more than the limit of {MAX_FILE_BYTES:,} bytes")
+    if size > most_unpacked(packed):
+        raise SketchError(_BOMB)
 
 
 def whole(stream: BinaryIO) -> bytes:
@@ -70,22 +96,3 @@ class _Inflated(io.RawIOBase):
         if self._gzip.tell() > max(_HARMLESS, MAX_INFLATION * self._packed.given):
             raise SketchError(_BOMB)
         return size
-
-
-def _zipped(data: bytes) -> bytes:
-    """The document in a Xournal++ archive."""
-    import zipfile
-
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if "content.xml" not in archive.namelist():
-                raise NotInkError("a zip archive, but not from Xournal++: unzip it, and import the folder")
-            member = archive.getinfo("content.xml")
-            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise ValueError("its compression method is not deflate")  # the others unpack without a bound
-            if member.file_size > max(_HARMLESS, MAX_INFLATION * len(data)):
-                raise SketchError(_BOMB)
-            with archive.open(member) as content:
-                return whole(content)  # type: ignore[arg-type]
-    except (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError) as error:
-        raise SketchError(f"the zip archive is damaged: {error}") from None

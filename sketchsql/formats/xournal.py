@@ -7,28 +7,51 @@ import numpy as np
 
 from sketchsql.errors import SketchError
 from sketchsql.formats.drawing import Drawing, Reading, Stroke
+from sketchsql.formats.hiding import Eraser, erase
+from sketchsql.formats.page import Page
 from sketchsql.formats.xmltree import blame
 from sketchsql.limits import MAX_POINTS
 
-_NOT_INK = {"text": "typed text", "teximage": "typed text", "image": "images"}
-_NOT_PENS = {"highlighter": "highlighter strokes", "eraser": "eraser strokes"}
+_NOT_INK = {"text": "typed text", "teximage": "typed text", "image": "images", "highlighter": "highlighter strokes"}
+_WHITE = "#ffffffff"
 
 
 def read(root: Element, reading: Reading) -> Iterator[Drawing]:
     for number, page in enumerate(root.findall("page"), 1):
         try:
-            yield Drawing(list(_strokes(page, reading)), meta={"page": number}, place=f"page {number}")
+            yield _page(page, reading).drawing("page", number)
         except SketchError as error:
             reading.on_fault(f"page {number}: {error}")
 
 
-def _strokes(page: Element, reading: Reading) -> Iterator[Stroke]:
-    for element in page.iterfind("layer/*"):
-        if reason := _NOT_INK.get(element.tag) or _NOT_PENS.get(element.get("tool", "pen")):
+def _page(source: Element, reading: Reading) -> Page:
+    """Whiteout, and a pen in the paper's colour, are saved as strokes that cover those before them."""
+    background = source.find("background[@type='solid']")
+    paper = None if background is None else _colour(background)
+    pens: dict[int, Stroke] = {}
+    erasers, page = [], Page(reading)
+    for number, element in enumerate(source.iterfind("layer/*"), 1):
+        tool = element.get("tool", "pen")
+        if reason := _NOT_INK.get(element.tag) or _NOT_INK.get(tool):
             reading.skipped[reason] += 1
+            page.add_text(element.text if element.tag == "text" else element.get("text"))
         elif element.tag == "stroke" and (values := (element.text or "").split(maxsplit=2 * MAX_POINTS)):
             with blame(element):
-                yield _stroke(values, element.get("width", "").split(maxsplit=MAX_POINTS))
+                widths = element.get("width", "").split(maxsplit=MAX_POINTS)
+                stroke = _stroke(values, widths)
+                if tool == "eraser" or (paper and _colour(element) == paper):
+                    reading.skipped["eraser strokes"] += 1
+                    erasers.append(Eraser(stroke, float(widths[0] if widths else 0) / 2, len(pens), reading))
+                else:
+                    pens[number] = stroke
+    with blame(source):
+        for number, left in zip(pens, erase(list(pens.values()), erasers, reading), strict=True):
+            page.add(left, number)
+    return page
+
+
+def _colour(element: Element) -> str:
+    return element.get("color", "").lower().replace("white", _WHITE)
 
 
 def _stroke(values: list[str], widths: list[str]) -> Stroke:

@@ -89,7 +89,7 @@ def export(
 def _rows(store: Store, where: str, summary: ExportSummary) -> Iterator[_Row]:
     # As bytes, since another tool may have stored text that is not valid UTF-8.
     columns = ", ".join(f"CAST({name} AS BLOB)" for name in _Row._fields[1:])
-    for sketch, raw, *texts in store.run(f"SELECT id, {columns} FROM sketches WHERE ({where}\n) ORDER BY id"):
+    for sketch, raw, *texts in store.run(f"SELECT id, {columns} FROM main.sketches WHERE ({where}\n) ORDER BY id"):
         label, author, source, meta = (store.text(text) for text in texts)
         try:
             ink = as_ink(raw)

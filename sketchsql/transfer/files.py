@@ -34,7 +34,7 @@ def record_file(store: Store, path: Path | None, split: bool) -> File:
         if not os.path.exists(old) or os.path.samefile(old, path or old):
             store.run("UPDATE sketch_files SET path = ?, digest = ? WHERE id = ?", source, digests[0], file_id)
             store.run(
-                "UPDATE sketches SET source = ? "
+                "UPDATE main.sketches SET source = ? "
                 "WHERE source = ? AND id IN (SELECT sketch_id FROM sketch_imports WHERE file = ?)",
                 *(source, old, file_id),
             )

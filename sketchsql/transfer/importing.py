@@ -64,7 +64,7 @@ class ImportOptions:
     label_from: Literal["file", "folder"] | None = None
     author: str | None = None
     limit: int | None = None  # drawings from each file
-    split: bool = False  # InkML files into their labelled trace groups
+    split: bool = False  # InkML files into their labelled trace groups, and whiteboards into their frames
     format: str | None = None
     prune: bool = False  # delete the rows whose drawing has gone from its file
     chars: str | None = None  # which of a font's characters: "a-z,U+2190-21FF"
@@ -160,6 +160,8 @@ class _Import:
             self._store.run("COMMIT")
 
     def _fail(self, name: object, error: object) -> None:
+        if isinstance(error, OSError) and (error.errno is None or isinstance(error, TimeoutError)):
+            raise error  # the caller's own timeout is no fault of the file
         self.summary.errors.append(Fault(printable(name), printable(getattr(error, "strerror", None) or error)))
 
     def read(self, source: _Source) -> None:
@@ -191,7 +193,7 @@ class _Import:
         if first is None and (self._faults or self._characters):
             return
         self.summary.files += 1
-        split = options.split and first is not None and first.place.startswith("group")
+        split = options.split and first is not None and first.place.startswith(("group", "frame"))
         self._begin()
         if source.data is None:
             file = ImportedFile(self._store, record_file(self._store, Path(name).resolve() if named else None, split))

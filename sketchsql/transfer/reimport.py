@@ -57,7 +57,9 @@ class ImportedFile:
         if not self._has_rows:
             return
         self._empty_tables()
-        store.run("DELETE FROM sketch_imports WHERE file = ? AND sketch_id NOT IN (SELECT id FROM sketches)", file.id)
+        store.run(
+            "DELETE FROM sketch_imports WHERE file = ? AND sketch_id NOT IN (SELECT id FROM main.sketches)", file.id
+        )
         store.run(f"INSERT INTO sketch_unmatched SELECT {_COLUMNS} FROM sketch_imports WHERE file = ?", file.id)
         if file.changed:  # even if this import is cut short, no row may claim a place in bytes that it is not from
             store.run("UPDATE sketch_imports SET seq = NULL WHERE file = ?", file.id)
@@ -129,7 +131,7 @@ class ImportedFile:
         if not kind:
             return self._first("seq = ?", new.seq)
         for old in self._nearby(expected):
-            on_page = "SELECT 1 FROM sketches WHERE id = ? AND json_valid(meta) AND CAST(meta ->> ? AS TEXT) = ?"
+            on_page = "SELECT 1 FROM main.sketches WHERE id = ? AND json_valid(meta) AND CAST(meta ->> ? AS TEXT) = ?"
             if self._store.value(on_page, old.sketch_id, kind, number):
                 return old
         return None
@@ -177,7 +179,7 @@ class ImportedFile:
         self._ids_hold |= (old.key, old.drawn) == (new.key, new.drawn)
 
     def _add(self, entries: list[Entry]) -> list[str]:
-        insert = "INSERT INTO sketches (ink, label, author, source, meta) VALUES (?, ?, ?, ?, ?) RETURNING id"
+        insert = "INSERT INTO main.sketches (ink, label, author, source, meta) VALUES (?, ?, ?, ?, ?) RETURNING id"
         file = self._file
         records = [
             (sketch, file.id, new.seq, new.key, new.drawn, digest(new.blob), new.label, new.author, digest(new.meta))
@@ -211,7 +213,7 @@ class ImportedFile:
                 outcome = "updated" if allowed else "unchanged"
             else:
                 record["stored"] = digest(new.blob)
-        for table, id_column, values in (("sketches", "id", allowed), ("sketch_imports", "sketch_id", record)):
+        for table, id_column, values in (("main.sketches", "id", allowed), ("sketch_imports", "sketch_id", record)):
             if values:
                 store.run(
                     f"UPDATE {table} SET {' = ?, '.join(values)} = ? WHERE {id_column} = ?", *values.values(), sketch
@@ -222,7 +224,7 @@ class ImportedFile:
         """The columns that are no longer as they were imported, and the ink."""
         rows = self._store.rows(
             """SELECT CAST(ink AS BLOB), stored, CAST(s.meta AS BLOB), i.meta, s.label IS i.label, s.author IS i.author
-                FROM sketches AS s JOIN sketch_imports AS i ON sketch_id = id WHERE id = ?""",
+                FROM main.sketches AS s JOIN sketch_imports AS i ON sketch_id = id WHERE id = ?""",
             sketch,
         )
         if not rows:  # deleted by another connection between two commits
@@ -243,6 +245,6 @@ class ImportedFile:
             elif self._users_edits(sketch)[0] or store.value(used, sketch, sketch):
                 yield "kept"
             else:
-                store.run("DELETE FROM sketches WHERE id = ?", sketch)
+                store.run("DELETE FROM main.sketches WHERE id = ?", sketch)
                 store.run("DELETE FROM sketch_imports WHERE sketch_id = ?", sketch)
                 yield "removed"

@@ -1,10 +1,11 @@
-"""Quick, Draw!, plain JSON, signature_pad and Excalidraw."""
+"""Quick, Draw!, plain JSON and data URLs."""
 
+import base64
 import gzip
 import io
 import json
+from urllib.parse import quote
 
-import numpy as np
 import pytest
 
 from sketchsql import Ink, SketchError, formats
@@ -70,59 +71,13 @@ def test_read_one_needs_exactly_one(data, format, message):
         formats.read_one(data, format)
 
 
-def test_signature_pad():
-    point = {"x": 1, "y": 2, "time": 1523730547109, "pressure": 0.5}
-    groups = [{"points": [point]}, {"points": []}, {"points": [point], "compositeOperation": "destination-out"}]
-    assert ink(groups) == Ink([[point]])
-
-
-def scene(*elements):
-    return {"type": "excalidraw", "elements": [{"x": 0, "y": 0} | element for element in elements]}
-
-
-BOX = {"type": "rectangle", "x": 10, "y": 20, "width": 40, "height": 20}
-BEND = {"type": "line", "points": [[0, 0], [50, 50], [100, 0]]}
-
-
-def test_excalidraw_turns_about_the_centre_of_the_box():
-    assert ink(scene(BOX | {"angle": np.pi / 2})).box == pytest.approx((20, 10, 40, 50))
-    leftwards = {"type": "line", "width": 40, "height": 0, "points": [[0, 0], [-40, 0]], "angle": np.pi / 2}
-    assert ink(scene(leftwards)).box == pytest.approx((-20, -20, -20, 20))
-
-
-@pytest.mark.parametrize("kind", ["rectangle", "diamond", "ellipse"])
-def test_excalidraw_shapes_fill_their_box(kind):
-    assert ink(scene(BOX | {"type": kind})).box == pytest.approx((10, 20, 50, 40))
-
-
-@pytest.mark.parametrize("rounded", [{"roundness": {"type": 2}}, {"strokeSharpness": "round"}])
-def test_excalidraw_rounding(rounded):
-    assert ink(scene(BEND)).lengths.tolist() == [3]
-    x, y = ink(scene(BEND | rounded)).channels[:2]
-    assert (y.max(), np.interp(21.875, x, y)) == pytest.approx((50, 28.125), abs=0.1)
-    x, y = ink(scene(BOX | rounded)).channels[:2]
-    assert np.hypot(x - 10, y - 20).min() == pytest.approx(5 / 4 * 2**0.5, abs=0.05)
-
-
-def test_excalidraw_arrowheads_are_drawn():
-    arrow = {"type": "arrow", "points": [[0, 0], [100, 0]], "startArrowhead": "bar", "endArrowhead": "arrow"}
-    _, bar, head = ink(scene(arrow)).strokes
-    assert bar.x == pytest.approx(0)
-    assert head.x == pytest.approx([76.5, 100, 76.5], abs=0.1)
-    assert len(ink(scene(arrow | {"startArrowhead": None, "endArrowhead": None}))) == 1
-
-
-def test_excalidraw_leaves_out_what_is_not_seen():
-    unseen = [BOX | {"isDeleted": True}, BOX | {"strokeColor": "transparent"}, BOX | {"opacity": 0}, {"type": "text"}]
-    free = {"type": "freedraw", "points": [[0, 0], [1, 1]], "pressures": [0.25, 0.5]}
-    (stroke,) = ink(scene(*unseen, free)).strokes
-    assert stroke.pressure.tolist() == [0.25, 0.5]
-
-
-def test_excalidraw_libraries():
-    old = {"type": "excalidrawlib", "library": [[{"type": "text"}], [BOX]]}
-    new = {"type": "excalidrawlib", "libraryItems": [{"id": "k", "name": "fuse", "elements": [BOX]}]}
-    assert [(item.label, item.meta) for item in read(json.dumps(old))] == [(None, {"item": 2})]
-    assert [(item.label, item.key) for item in read(json.dumps(new))] == [("fuse", "k")]
-    with pytest.raises(SketchError, match=r"item 1 .* 'width' is missing"):
-        read(json.dumps(old | {"library": [[{"type": "ellipse"}]]}))
+@pytest.mark.parametrize(
+    "url",
+    [
+        f"data:application/json,{quote(str(STROKES))}",
+        f"\ufeffDATA:;charset=utf-8;BASE64,{base64.encodebytes(gzip.compress(str(STROKES).encode())).decode()}",
+        f"data:;base64,{base64.urlsafe_b64encode(b'<ink><trace>0 5,10 6</trace></ink>').decode().rstrip('=')}",
+    ],
+)
+def test_data_urls(url):
+    assert Ink(formats.read_one(url).strokes) == Ink(STROKES)

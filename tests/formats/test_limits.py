@@ -2,15 +2,17 @@
 
 import gzip
 import io
+import shlex
 import subprocess
 import sys
 import time
 import tracemalloc
 import zipfile
 
+import numpy as np
 import pytest
 
-from sketchsql import SketchError, formats, limits
+from sketchsql import Ink, SketchError, formats, limits
 
 
 def zipped(name, data):
@@ -26,6 +28,7 @@ def uses(levels, each):
 
 
 LAUGHS = '<!DOCTYPE ink [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]><ink>&b;</ink>'
+ERASED = '<stroke>0 0 9 9</stroke><stroke tool="eraser" width="1e-9">0 9 9 0</stroke>'
 REFUSED = {
     "entities": (lambda: LAUGHS, "entities are refused"),
     "gzip bomb": (lambda: gzip.compress(b"[" + b" " * 2**24), "unpacks to more than"),
@@ -48,6 +51,11 @@ REFUSED = {
     "bitmap": (lambda: b"GIF89a", "save it as PNG"),
     "OneNote": (lambda: bytes.fromhex("e4525c7b8cd8a74daeb1"), "as InkML"),
     "other zip": (lambda: zipped("a.txt", b""), "unzip it"),
+    "OpenDocument": (lambda: zipped("content.xml", b"<document-content/>"), "as SVG"),
+    "many members": (lambda: b"PK\3\4" + b"PK\1\2" * (limits.MAX_MEMBERS + 1), "members"),
+    "cut data URL": (lambda: "data:image/png;base64,A", "data URL is damaged"),
+    "data URL in another": (lambda: "data:,data:,[[[1],[2]]]", "not a known kind"),
+    "thin eraser": (lambda: f"<xournal><page><layer>{ERASED}</layer></page></xournal>", "limit"),
     "other XML": (lambda: "<html/>", "<html>"),
     "prose": (lambda: "Dear diary", "not a known kind"),
 }
@@ -66,6 +74,20 @@ def test_refused_quickly(name):
     finally:
         tracemalloc.stop()
     assert time.process_time() - start < 3
+
+
+def test_the_advice_for_numpy_arrays_works(tmp_path):
+    sketches = np.empty(2, object)
+    sketches[:] = [np.array([[0, 0, 0], [5, 1, 1], [2, 2, 0], [0, 3, 1]], np.int16), np.array([[1, 1, 1]], np.int16)]
+    np.savez(tmp_path / "cats.npz", train=sketches)
+    with pytest.raises(SketchError, match="NumPy") as refusal:
+        formats.read_one((tmp_path / "cats.npz").read_bytes())
+    _, *arguments, _ = shlex.split(str(refusal.value).partition("ndjson: ")[2])
+    lines = subprocess.check_output([sys.executable, *arguments, tmp_path / "cats.npz"])
+    assert [Ink(drawing.strokes).to_json() for drawing in formats.read(io.BytesIO(lines))] == [
+        "[[[0,5],[0,1]],[[7,7],[3,6]]]",
+        "[[[1],[1]]]",
+    ]
 
 
 def test_nothing_that_a_doctype_names_is_read(tmp_path):

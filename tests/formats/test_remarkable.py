@@ -1,6 +1,8 @@
 import io
+import json
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -55,6 +57,39 @@ def test_ink_beside_text_moves_with_its_line():
     assert (first[0], second[0], second[1] - first[1]) == (-399, -399, 70)
 
 
+def test_strokes_keep_their_ids_and_the_page_its_text():
+    drawing = formats.read_one(page(line(40), *group(60)))
+    assert (sorted(drawing.elements), drawing.meta) == (["1:40", "1:62"], {"text": "a\nb"})
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        {"pages": ["z", "blank", "old", "a"]},
+        {
+            "cPages": {
+                "pages": [
+                    {"id": "a", "idx": {"value": "bd"}},
+                    {"id": "deleted", "idx": {"value": "b"}, "deleted": {"value": 1}},
+                    {"id": "old", "idx": {"value": "bc"}},
+                    {"id": "z", "idx": {"value": "ba"}},
+                    {"id": "blank", "idx": {"value": "bb"}},
+                ]
+            }
+        },
+    ],
+)
+def test_a_notebook_gives_its_pages_in_order(contents):
+    file, faults = io.BytesIO(), []
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("n.content", json.dumps(contents))
+        for name, data in {"a": page(line(40)), "deleted": page(line(41)), "z": page(line(42)), "old": b"v5"}.items():
+            archive.writestr(f"n/{name}.rm", data)
+    pages = formats.read(io.BytesIO(file.getvalue()), reading=formats.Reading(on_fault=faults.append))
+    assert [(page.meta["page"], page.key, page.elements) for page in pages] == [(1, "z", ["1:42"]), (4, "a", ["1:40"])]
+    assert [fault[:25] for fault in faults] == ["page 3: not a version 6 r"]
+
+
 def test_a_page_that_is_cut_short_is_refused():
     with pytest.raises(SketchError, match="damaged"):
         formats.read_one(page(line(40), line(41))[:-20])
@@ -67,6 +102,4 @@ def test_an_older_page_says_what_to_do():
 
 def test_a_missing_extra_is_named():
     code = "import sys, sketchsql.formats as f; sys.modules['rmscene'] = None; f.read_one(b'reMarkable .lines')"
-    assert (
-        "sketchsql[remarkable]" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
-    )
+    assert "pip install 'rmscene" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr

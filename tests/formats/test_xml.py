@@ -116,6 +116,8 @@ def test_inkml_splits_into_its_innermost_labelled_groups():
         ("<trace>1 2, 3</trace>", "needs both x and y"),
         ('<trace contextRef="other.inkml#c">1 2</trace>', "is not in this file"),
         ('<context id="c" contextRef="#c"/>', "circle"),
+        ('<traceView id="v" traceDataRef="#v"/>', "circle"),
+        ('<context><canvasTransform><mapping type="mathml"/></canvasTransform></context>', "only an affine"),
         ("\n<trace>", "line 2: not valid XML"),
     ],
 )
@@ -124,10 +126,92 @@ def test_bad_inkml_is_named(body, message):
         read(inkml(body))
 
 
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (
+            '<trace id="a" continuation="begin">0 0,1 0</trace><trace id="x" continuation="begin">7 7</trace>'
+            '<trace id="b" continuation="middle" priorRef="#a">2 0</trace>'
+            '<trace continuation="end" priorRef="#x">8 8</trace><trace continuation="end" priorRef="#b">3 0</trace>',
+            [[0, 1, 2, 3], [7, 8]],
+        ),
+        (
+            '<trace continuation="begin">0 0</trace><trace continuation="end">1 0</trace><trace>2 0</trace>',
+            [[0, 1], [2]],
+        ),
+        (channels('"X"', '"Y"', '"S"') + "<trace>0 0 F,1 0 T,2 0 *,3 0 F,4 0 T</trace>", [[1, 2], [4]]),
+        (channels('"X"', '"Y"', '"S"') + "<trace>0 0,1 0,2 0 F,3 0,4 0 T,5 0 ?</trace>", [[0, 1], [4, 5]]),
+        (channels('"X"', '"Y"', '"S"') + "<trace>0 0 0,1 0 0</trace>", [[0, 1]]),
+        (channels('"X"', '"Y"', '"F"') + '<trace type="indeterminate">0 0 1,1 0 0,2 0 1</trace>', [[0], [2]]),
+    ],
+)
+def test_inkml_strokes_are_from_pen_down_to_pen_up(body, expected):
+    assert [stroke.x.tolist() for stroke in ink(inkml(body)).strokes] == expected
+
+
+@pytest.mark.parametrize(
+    "mappings",
+    [
+        '<mapping type="affine"><affine>0 -1 10, 2 0 0,</affine></mapping>',
+        '<mapping type="affine"><matrix>0 0 1 0, 0 0 -1 10, 0 2 0 0</matrix></mapping>',
+        '<mapping type="unknown"/><mapping type="affine"><affine>0 0.5 0, -1 0 10</affine></mapping>',
+        '<mapping type="product"><mapping><bind source="Y"/><bind target="X"/><affine>-1 10</affine></mapping>'
+        '<mapping><bind source="X"/><bind target="Y"/><affine>2 0</affine></mapping></mapping>',
+    ],
+)
+def test_inkml_canvas_transform(mappings):
+    text = inkml(
+        f'<definitions><canvasTransform xml:id="t">{mappings}</canvasTransform>'
+        '<context xml:id="c" canvasTransformRef="#t"/></definitions>'
+        + channels('"T"', '"X"', '"Y"')
+        + '<trace contextRef="#c">9 1 3</trace><trace>9 1 3</trace>'
+    )
+    assert ink(text) == Ink([[[7], [2], [9]], [[1], [3], [9]]])
+
+
+@pytest.mark.parametrize(
+    ("view", "expected"),
+    [
+        ('traceDataRef="#g" from="2"', [[3, 4], [5, 6], [7]]),
+        ('traceDataRef="#g" to="1"', [[0, 1, 2]]),
+        ('traceDataRef="#g" from="1:3" to="2:2:1"', [[2], [3, 4], [5]]),
+        ('traceDataRef="#v" from="1:2" to="2"', [[2], [3, 4], [5, 6]]),
+    ],
+)
+def test_inkml_views_count_through_groups(view, expected):
+    text = inkml(
+        '<definitions><traceGroup xml:id="g"><trace>0 0,1 0,2 0</trace><annotation>not counted</annotation><traceGroup>'
+        "<trace>3 0,4 0</trace><trace>5 0,6 0</trace></traceGroup><trace>7 0</trace></traceGroup>"
+        f'<traceView xml:id="v" traceDataRef="#g" from="1:2"/></definitions><traceView {view}/>'
+    )
+    assert [stroke.x.tolist() for stroke in ink(text).strokes] == expected
+
+
+@pytest.mark.parametrize(
+    ("width", "transparency", "strokes"), [(0.05, 160, 2), (0.5, 30, 2), (0.5, 128, 1), (0.05, 255, 1)]
+)
+def test_a_translucent_pen_is_ink_and_a_highlighter_is_not(width, transparency, strokes):
+    text = inkml(
+        f'<trace>0 0</trace><brush><brushProperty name="width" value="{width}" units="cm"/>'
+        f'<brushProperty name="transparency" value="{transparency}"/></brush><trace>1 1</trace>'
+    )
+    assert len(ink(text)) == strokes
+
+
+def test_inkml_strokes_know_their_traces_and_groups():
+    drawing = formats.read_one(
+        inkml(
+            '<trace type="penUp">0 0</trace><trace xml:id="a">1 1</trace><trace>2 2</trace>'
+            '<traceGroup><trace>3 3</trace><traceView traceDataRef="#a"/></traceGroup>'
+        )
+    )
+    assert (drawing.elements, drawing.groups) == (["a", 3, 4], [[0, 2]])
+
+
 NOTEBOOK = b"""<?xml version="1.0"?><xournal>
 <page><layer><text>typed</text></layer></page>
 <page><layer><stroke tool="pen" width="2 1 0.5">0 0 1 1 2 0</stroke>
-<stroke tool="highlighter">0 0 9 9</stroke><stroke tool="eraser">0 0 9 9</stroke></layer>
+<stroke tool="highlighter">0 0 9 9</stroke><stroke tool="eraser" width="1">7 0 9 0</stroke></layer>
 <layer><stroke width="2">5 5 6 6</stroke></layer></page>
 <page><layer><stroke tool="pen" width="2 nan">1 2 3 4</stroke></layer></page></xournal>"""
 
@@ -148,6 +232,12 @@ def test_xournal_gives_each_page_that_has_pen_strokes(pack):
     ]
     assert pages[0].strokes[0].pressure.tolist() == [0.5, 0.25, 0.25]
     assert skipped == {"typed text": 1, "highlighter strokes": 1, "eraser strokes": 1, "drawings without ink": 1}
+
+
+def test_xournal_keeps_typed_text_and_numbers_its_elements():
+    layer = '<layer><text>one\n</text><stroke>0 0 1 1</stroke></layer><layer><teximage text="x^2"/></layer>'
+    drawing = formats.read_one(f"<xournal><page>{layer * 2}</page></xournal>")
+    assert (drawing.meta, drawing.elements) == ({"page": 1, "text": "one\nx^2\none\nx^2"}, [2, 5])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -269,6 +269,17 @@ def test_an_interrupted_import_resumes(desk, monkeypatch):
     assert desk.run("a.ndjson") == {"unchanged": 4, "added": 5}
 
 
+@pytest.mark.parametrize("after", [1, 2])
+def test_the_callers_timeout_is_no_fault_of_the_file(desk, db, after):
+    def time_out(drawings, fraction):
+        if drawings == after:
+            raise TimeoutError
+
+    desk.write("a.ndjson", line(1) + line(2))
+    with pytest.raises(TimeoutError):
+        import_files(db.store, ["a.ndjson"], progress=time_out)
+
+
 def test_import_joins_the_callers_transaction(desk):
     desk.write("a.svg", SVG.format(1))
     db = sketchsql.connect(":memory:")
