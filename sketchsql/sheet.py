@@ -4,6 +4,9 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from sketchsql.ink import Ink
+from sketchsql.thumbnail import original
+
+Cell = tuple[Ink, str] | tuple[Ink, str, bytes | None]  # ink, caption, and the original picture to show in its place
 
 _CELL = 120  # pixels along a cell's side, without its caption
 _INK = 96  # pixels along a sketch's longer side
@@ -12,13 +15,13 @@ _LETTERS = 20  # that fit on a line
 _LINES = 3  # of a caption
 
 
-def contact_sheet(rows: Iterable[Sequence[tuple[Ink, str]]]) -> str:
-    """An SVG picture of rows of (ink, caption). A caption may have up to three lines; long ones are cut short."""
+def contact_sheet(rows: Iterable[Sequence[Cell]]) -> str:
+    """An SVG picture of rows of cells. A caption may have up to three lines; long ones are cut short."""
     cells, width, top = [], _CELL, 0
     for row in rows:
-        captions = [str(caption).splitlines()[:_LINES] for _, caption in row]
-        for column, ((ink, _), lines) in enumerate(zip(row, captions, strict=True)):
-            cells.append(f'<g transform="translate({column * _CELL} {top})">{_centred(ink)}{_caption(lines)}</g>')
+        captions = [str(cell[1]).splitlines()[:_LINES] for cell in row]
+        for column, (cell, lines) in enumerate(zip(row, captions, strict=True)):
+            cells.append(f'<g transform="translate({column * _CELL} {top})">{_centred(cell)}{_caption(lines)}</g>')
         width = max(width, len(row) * _CELL)
         top += _CELL + _LINE * max(map(len, captions), default=0)
     height = top or _CELL
@@ -29,7 +32,10 @@ def contact_sheet(rows: Iterable[Sequence[tuple[Ink, str]]]) -> str:
     )
 
 
-def _centred(ink: Ink) -> str:
+def _centred(cell: Cell) -> str:
+    ink = cell[0]
+    if len(cell) == 3 and (shown := original(cell[2], _INK)):
+        return f'<g transform="translate({(_CELL - _INK) // 2} {(_CELL - _INK) // 2})">{shown}</g>'
     x0, y0, x1, y1 = ink.box
     longest = max(x1 - x0, y1 - y0)
     x, y = ((_CELL - (side / longest * _INK if longest else 0)) / 2 for side in (x1 - x0, y1 - y0))

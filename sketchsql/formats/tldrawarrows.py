@@ -10,7 +10,7 @@ from sketchsql.formats.drawing import Reading
 
 _WIDTHS = {"s": 2, "m": 3.5, "l": 5, "xl": 10}  # pixels, of the line
 _GAP = 10  # pixels between an arrowhead and the shape that it points at, besides the line's width
-_LEAST_BEND = 8  # line widths: an arrow that bends less is drawn straight
+_LEAST_BEND = 8  # pixels: an arrow that bends less is drawn straight
 # Arrowheads point along +x, with their tip at 0 and a length of 1.
 _WING = -np.exp(1j * np.pi / 6)
 _HEADS = {
@@ -35,7 +35,7 @@ def lines(start: Terminal, end: Terminal, turn: complex, props: Any, reading: Re
         return []
     width = _WIDTHS.get(props.get("size"), _WIDTHS["m"]) * float(props.get("scale", 1))
     heads = [_HEADS.get(props.get(name)) for name in ("arrowheadStart", "arrowheadEnd")]
-    shaft = _route(start.point, end.point, turn, props, width)
+    shaft = _route(start.point, end.point, turn, props)
     along = np.append(0, np.abs(np.diff(shaft)).cumsum())
     gaps = [0 if head is None else _GAP + width for head in heads]
     first, last = 0, along[-1]
@@ -54,14 +54,14 @@ def lines(start: Terminal, end: Terminal, turn: complex, props: Any, reading: Re
     return result
 
 
-def _route(start: complex, end: complex, turn: complex, props: Any, width: float) -> Points:
+def _route(start: complex, end: complex, turn: complex, props: Any) -> Points:
     if props.get("kind") == "elbow":  # the simplest route; tldraw may take another, to go round a shape
         span = (end - start) / turn
         leg = turn * (span.real if abs(span.real) >= abs(span.imag) else 1j * span.imag)
         middle = float(props.get("elbowMidPoint", 0.5))
         return np.array([start, start + leg * middle, end - leg * (1 - middle), end])
     bend = float(props.get("bend", 0))
-    return np.array([start, end]) if abs(bend) < _LEAST_BEND * width else tldrawgeo.arc(start, end, bend)
+    return np.array([start, end]) if abs(bend) < _LEAST_BEND else tldrawgeo.arc(start, end, bend)
 
 
 def _crossings(shaft: Points, along: Floats, edge: Points | None, reading: Reading) -> Floats:
