@@ -3,6 +3,7 @@
 import math
 import struct
 import zlib
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,25 +22,51 @@ _HEADER = struct.Struct("<4sBBBII")  # magic, version, bytes in each integer, ch
 _CHANNEL = struct.Struct("<hqq")  # decimal exponent, unit, first value
 
 
-def encode(channels: Floats, lengths: Ints) -> bytes:
-    """Pack x, y, time and pressure, (4, points), NaN where a stroke has none, and the strokes' lengths."""
-    has = ~np.isnan(channels[2:, offsets(lengths)[:-1]])
-    integers, scales = [lengths * 4 + has[0] + 2 * has[1]], []
-    present = [channels[0], channels[1], *(row[~np.isnan(row)] for row in channels[2:][has.any(axis=1)])]
-    for values in present:
-        exponent = _exponent(float(values.min()), float(values.max()))
-        grid = np.rint(_shift(values, -exponent)).astype(np.int64)
-        steps = grid[1:] - grid[:-1]
-        unit = int(np.gcd.reduce(steps)) or 1
-        steps //= unit
-        integers.append((steps << 1) ^ (steps >> 63))
-        scales.append(_CHANNEL.pack(exponent, unit, grid[0]))
-    stream = np.concatenate(integers).astype("<u8")
-    width = (int(stream.max()).bit_length() + 7) // 8
-    # Like bytes stand together, so the high ones, nearly all zero, cost almost nothing.
-    planes = stream.view(np.uint8).reshape(-1, 8)[:, :width].T.tobytes()
-    header = _HEADER.pack(MAGIC, VERSION, width, len(scales), len(lengths), channels.shape[1])
-    return header + zlib.compress(b"".join(scales) + planes, 1)
+def encode(channels: Floats, lengths: Ints, counts: Ints) -> list[bytes]:
+    """A blob for each of several drawings, which have `counts` strokes each.
+
+    `channels`, (4, points), is their x, y, time and pressure, NaN where a stroke has none; `lengths` is (strokes,).
+    """
+    known, strokes = ~np.isnan(channels), offsets(counts)
+    has = known[:, offsets(lengths)[:-1]]
+    heads = lengths * 4 + has[2] + 2 * has[3]
+    sizes = np.add.reduceat(has * lengths, strokes[:-1], axis=1)  # (4, drawings): the values in each channel
+    steps, scales = _steps(channels[known], sizes[sizes > 0])
+    ends = sizes.cumsum().reshape(4, -1).T.tolist()
+    blobs = []
+    for (first, last), own_sizes, own_ends in zip(pairwise(strokes.tolist()), sizes.T.tolist(), ends, strict=True):
+        spans = [(end - size, end) for size, end in zip(own_sizes, own_ends, strict=True) if size]
+        stream = np.concatenate([heads[first:last], *(steps[start + 1 : end] for start, end in spans)], dtype="<i8")
+        width = (int(stream[stream.argmax()]).bit_length() + 7) // 8
+        # Like bytes stand together, so the high ones, nearly all zero, cost almost nothing.
+        planes = stream.view(np.uint8).reshape(-1, 8)[:, :width].T.tobytes()
+        header = _HEADER.pack(MAGIC, VERSION, width, len(spans), last - first, own_sizes[0])
+        blobs.append(header + _deflated(b"".join([scales[start] for start, _ in spans]) + planes))
+    return blobs
+
+
+def _steps(values: Floats, sizes: Ints) -> tuple[Ints, dict[int, bytes]]:
+    """Channels, end to end, as whole steps with the sign in the lowest bit; and their scales, by where they start."""
+    starts = offsets(sizes)[:-1]
+    lows, highs = np.minimum.reduceat(values, starts).tolist(), np.maximum.reduceat(values, starts).tolist()
+    exponents = list(map(_exponent, lows, highs))
+    scaled = values * np.array([10.0 ** max(-exponent, 0) for exponent in exponents]).repeat(sizes)
+    if max(exponents) > 0:
+        scaled /= np.array([10.0 ** max(exponent, 0) for exponent in exponents]).repeat(sizes)
+    grid = np.rint(scaled).astype(np.int64)
+    steps = np.empty_like(grid)
+    np.subtract(grid[1:], grid[:-1], out=steps[1:])
+    steps[starts] = 0
+    units = np.maximum(np.gcd.reduceat(steps, starts), 1)
+    steps //= units.repeat(sizes)
+    scales = map(_CHANNEL.pack, exponents, units.tolist(), grid[starts].tolist())
+    return (steps << 1) ^ (steps >> 63), dict(zip(starts.tolist(), scales, strict=True))
+
+
+def _deflated(body: bytes) -> bytes:
+    """Clearing zlib's usual tables would take longer than packing a small drawing."""
+    packer = zlib.compressobj(1, wbits=12, memLevel=5) if len(body) < 2**12 else zlib.compressobj(1)
+    return packer.compress(body) + packer.flush()
 
 
 def decode(blob: bytes) -> tuple[Floats, Ints]:

@@ -1,6 +1,7 @@
 """The `Ink` type: one drawing, checked."""
 
 import json
+import struct
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import Any, Self
@@ -33,7 +34,8 @@ class Ink:
 
     def __init__(self, strokes: Sequence[Any]) -> None:
         """Each stroke is `[xs, ys]`, `[xs, ys, ts]` or a list of `{x, y, t, pressure}` dictionaries."""
-        self._set(*_gather(layouts.from_arrays(strokes)))
+        checked = layouts.from_arrays(strokes)
+        self._set(*(_gather_lists(checked) or _gather(checked)))
 
     def _set(self, channels: Floats, lengths: Ints) -> Self:
         if np.fmax.reduce(np.abs(channels), axis=None) > MAX_COORDINATE:
@@ -76,7 +78,7 @@ class Ink:
         return x0, y0, x1, y1
 
     def to_blob(self) -> bytes:
-        return blob.encode(self.channels, self.lengths)
+        return to_blobs([self])[0]
 
     def to_json(self, layout: str = "quickdraw") -> str:
         """JSON text. The 'quickdraw' layout has no place for pressure; 'objects' keeps it."""
@@ -140,6 +142,40 @@ def as_ink(value: object) -> Ink:
     if isinstance(value, list | tuple):
         return Ink(value)
     raise SketchError(f"ink must be an ink blob or JSON text, not {'NULL' if value is None else type(value).__name__}")
+
+
+def to_blobs(inks: Sequence[Ink]) -> list[bytes]:
+    """The blob of each. Many small drawings are packed faster together."""
+    channels, lengths = np.concatenate([ink.channels for ink in inks], 1), np.concatenate([ink.lengths for ink in inks])
+    return blob.encode(channels, lengths, np.array([len(ink) for ink in inks]))
+
+
+def _gather_lists(strokes: list[Any]) -> tuple[Floats, Ints] | None:
+    """The quick way, for what JSON mostly gives: good strokes of lists, all with time or all without. Else None."""
+    xs: list[Any] = []
+    ys: list[Any] = []
+    times: list[Any] = []
+    lengths = []
+    for x, y, time, pressure in strokes:
+        if not (type(x) is type(y) is list and len(x) == len(y) > 0 and type(x[0]) is not bool and pressure is None):
+            return None
+        if time is not None and not (type(time) is list and len(time) == len(x)):
+            return None
+        xs += x
+        ys += y
+        times += time or ()
+        lengths.append(len(x))
+    if len(times) not in (0, len(xs)) or not 0 < len(xs) <= min(MAX_STROKES, MAX_POINTS):
+        return None
+    try:
+        values = np.frombuffer(struct.pack(f"{2 * len(xs) + len(times)}d", *xs, *ys, *times))
+    except (struct.error, OverflowError):
+        return None
+    if not np.isfinite(values).all():
+        return None
+    channels = np.empty(4 * len(xs))
+    channels[: len(values)], channels[len(values) :] = values, np.nan
+    return channels.reshape(4, -1), np.array(lengths)
 
 
 def _gather(strokes: list[Stroke]) -> tuple[Floats, Ints]:

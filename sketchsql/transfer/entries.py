@@ -2,12 +2,13 @@
 
 import json
 import re
+from collections.abc import Sequence
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from sketchsql.errors import SketchError
 from sketchsql.formats import Drawing
-from sketchsql.ink import Ink
+from sketchsql.ink import Ink, to_blobs
 
 _STRICT_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 _COUNTER = re.compile(r"\d{1,6}")  # an id that may only number the lines, and start again in the next file
@@ -31,7 +32,15 @@ def digest(data: bytes | str | None) -> int:
     return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
 
 
-def entry(seq: int, drawing: Drawing, ink: Ink) -> Entry:
+class Checked(NamedTuple):
+    seq: int
+    drawing: Drawing
+    ink: Ink
+    meta: str | None
+
+
+def check(seq: int, drawing: Drawing) -> Checked:
+    ink = Ink(drawing.strokes)
     try:
         meta = None if drawing.meta is None else _to_json(drawing.meta)
         f"{drawing.label}{drawing.author}{meta}".encode()
@@ -39,13 +48,22 @@ def entry(seq: int, drawing: Drawing, ink: Ink) -> Entry:
         raise SketchError("its text is not valid Unicode; save the file as UTF-8") from None
     except RecursionError:
         raise SketchError("the JSON is nested too deeply") from None
+    return Checked(seq, drawing, ink, meta)
+
+
+def entries(drawings: Sequence[Checked]) -> list[Entry]:
+    blobs = to_blobs([checked.ink for checked in drawings]) if drawings else []
+    return [_entry(*checked, blob) for checked, blob in zip(drawings, blobs, strict=True)]
+
+
+def _entry(seq: int, drawing: Drawing, ink: Ink, meta: str | None, blob: bytes) -> Entry:
     if drawing.key is None:
         key, kind = digest(ink.channels[:2, : ink.lengths[0]].tobytes()), "stroke"
     else:
         key, kind = digest(ascii(drawing.key)), "counter" if _COUNTER.fullmatch(drawing.key) else "id"
     drawn = digest(ink.lengths.astype("<i8").tobytes() + ink.channels.tobytes())
     traced = drawing.picture is not None
-    return Entry(seq, key, drawn, drawing.label, drawing.author, meta, kind, drawing.place, traced, ink.to_blob())
+    return Entry(seq, key, drawn, drawing.label, drawing.author, meta, kind, drawing.place, traced, blob)
 
 
 def _to_json(value: Any) -> str:

@@ -14,11 +14,10 @@ from typing import BinaryIO, Literal, NamedTuple
 from sketchsql import formats
 from sketchsql.errors import SketchError
 from sketchsql.formats import Drawing, NotInkError, Reading
-from sketchsql.ink import Ink
 from sketchsql.store.store import Store
 from sketchsql.transfer import folders
 from sketchsql.transfer.characters import code_points
-from sketchsql.transfer.entries import Entry, entry
+from sketchsql.transfer.entries import Checked, Entry, check, entries
 from sketchsql.transfer.files import STREAM, record_file, record_upload
 from sketchsql.transfer.paths import is_database_file, printable
 from sketchsql.transfer.reimport import ImportedFile
@@ -26,6 +25,7 @@ from sketchsql.transfer.reimport import ImportedFile
 Progress = Callable[[int, float | None], object]  # drawings read so far, and what fraction of all bytes, if known
 
 _COMMIT_POINTS = 1_000_000  # work between commits: an interruption loses a second or two, and memory stays flat
+_PACK_POINTS = 16_000  # work that is packed into blobs at a time, which then stays in the processor's cache
 _SKETCH_POINTS = 150  # what a sketch costs beside its points
 _FAULTS_SHOWN = 10  # for each file
 _MOST_FAULTS = 1000  # after which a file that is more bad than good is given up
@@ -190,8 +190,10 @@ class _Import:
         options, name, named = self._options, source.name, source.size is not None
         drawings = self._drawings(stream, name, named)
         first = next(drawings, None)
-        if first is None and (self._faults or self._characters):
+        if first is None and self._faults:
             return
+        if first is None and self._characters:
+            raise NotInkError("it has none of the characters that were asked for")
         self.summary.files += 1
         split = options.split and first is not None and first.place.startswith(("group", "frame"))
         self._begin()
@@ -253,20 +255,23 @@ class _Import:
 
     def _batches(self, drawings: Iterable[Drawing], name: str) -> Iterator[tuple[list[Entry], int]]:
         """Checked drawings, a commit's worth at a time, so that no lock is held while a slow stream is read."""
-        batch, work = [], 0
+        batch: list[Entry] = []
+        checked: list[Checked] = []
+        work = packed = 0
         for seq, drawing in enumerate(drawings):
             try:
-                ink = Ink(drawing.strokes)
-                batch.append(entry(seq, drawing, ink))
+                checked.append(check(seq, drawing))
             except SketchError as error:
                 self._fault(name, f"{drawing.place}: {error}" if drawing.place else str(error))
                 continue
             self._good += 1
-            work += ink.channels.shape[1] + _SKETCH_POINTS
+            work += checked[-1].ink.channels.shape[1] + _SKETCH_POINTS
+            if work - packed >= _PACK_POINTS or work >= _COMMIT_POINTS:
+                batch, checked, packed = batch + entries(checked), [], work
             if work >= _COMMIT_POINTS:
                 yield batch, work
-                batch, work = [], 0
-        yield batch, work
+                batch, work, packed = [], 0, 0
+        yield batch + entries(checked), work
 
 
 def _why_nothing(skipped: Counter[str], other_suffixes: Counter[str]) -> str:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from inks import ODD, drawings
 
 from sketchsql import Ink, SketchError
+from sketchsql.ink import to_blobs
 
 BAD = {
     "[]": "empty",
@@ -97,3 +98,9 @@ def test_a_picture_can_highlight_strokes(db):
     assert (plain.get("d").count("M"), marked.get("d").count("M")) == (1, 2)
     with pytest.raises(SketchError, match="no stroke 3"):
         db.execute("SELECT sketch_svg(?, 64, '[3]')", (Ink(ODD["dots"]),))
+
+
+def test_drawings_packed_together_get_the_blobs_that_they_get_alone():
+    timed, pressed = [[1, 2], [3, 4], [5, 6]], [{"x": 1, "y": 2, "pressure": 0.3}]
+    inks = [Ink(strokes) for strokes in ([timed], [[[1e50, -3e60], [1e-200, 0]]], [pressed, timed], [[[5], [0]]])]
+    assert to_blobs(inks) == [ink.to_blob() for ink in inks]
