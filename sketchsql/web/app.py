@@ -3,18 +3,19 @@
 import json
 import mimetypes
 import re
-from typing import Any
 
 import apsw
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from sketchsql.errors import SketchError
-from sketchsql.recognition.habit import CLASSES
-from sketchsql.web.runner import Runner
+from sketchsql.web.rows import MOST_ROWS
+from sketchsql.web.runner import Reply, Runner
 from sketchsql.web.statements import STATEMENTS
 
-MAX_REQUEST_BYTES = 4 * 2**20  # some 250,000 points: half an hour of drawing without a pause
+MAX_REQUEST_BYTES = 4 * 2**20  # some 200,000 points: half an hour of drawing without a pause
+MAX_UPLOAD_BYTES = 32 * 2**20  # one file; a phone's photograph has under 15 MB
+_MOST_FILES = 10_000  # that the page takes in one drop
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]+)?")  # any port, so that an SSH tunnel works
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -38,25 +39,44 @@ def create_app(runner: Runner, name: str, readonly: bool) -> Flask:
         return app.send_static_file("index.html")
 
     @app.get("/api")
-    def about() -> dict[str, Any]:
-        return {"name": name, "readonly": readonly, "classes": CLASSES}
+    def about() -> Reply:
+        limits = {"rows": MOST_ROWS, "files": _MOST_FILES, "megabytes": MAX_UPLOAD_BYTES // 2**20}
+        return {"name": name, "readonly": readonly, "version": runner.version(), "limits": limits}
+
+    def must_be_writable() -> None:
+        if readonly:
+            abort(403, "the database is open read-only")
 
     @app.post("/api/<statement>")
-    def run(statement: str) -> dict[str, Any]:
+    def run(statement: str) -> Reply:
         if statement not in STATEMENTS:
             abort(404, "there is no such statement")
-        if readonly and STATEMENTS[statement].writes:
-            abort(403, "the database is open read-only")
+        if STATEMENTS[statement].writes:
+            must_be_writable()
         return runner.run(STATEMENTS[statement], _values())
 
+    @app.post("/api/undo")
+    def undo() -> Reply:
+        must_be_writable()
+        return runner.undo(_values().get("token"))
+
+    @app.post("/file/ink")
+    def read_file() -> Reply:
+        return runner.read_file(_file())
+
+    @app.post("/file/import")
+    def import_file() -> Reply:
+        must_be_writable()
+        return runner.import_file(_file(), request.args)
+
     @app.errorhandler(HTTPException)
-    def refused(error: HTTPException) -> tuple[dict[str, Any], int]:
-        too_large = f"the drawing is too large for the pad, whose limit is {MAX_REQUEST_BYTES // 2**20} MB"
+    def refused(error: HTTPException) -> tuple[Reply, int]:
+        too_large = f"that is too large for the pad, whose limit is {(request.max_content_length or 0) // 2**20} MB"
         return {"error": too_large if error.code == 413 else error.description}, error.code or 500
 
     @app.errorhandler(SketchError)
     @app.errorhandler(apsw.Error)
-    def failed(error: Exception) -> tuple[dict[str, Any], int]:
+    def failed(error: Exception) -> tuple[Reply, int]:
         return {"error": str(error)}, 503 if isinstance(error, apsw.BusyError) else 400
 
     @app.after_request
@@ -78,11 +98,20 @@ def _refuse_strangers() -> None:
         abort(403, "the pad answers only its own page; to open it, type or paste its address")
 
 
+def _body(mimetype: str) -> bytes:
+    if request.mimetype != mimetype:  # a form can send neither of ours, and another site's script must first ask
+        abort(415, f"send {mimetype}")
+    return request.get_data()
+
+
+def _file() -> bytes:
+    request.max_content_length = MAX_UPLOAD_BYTES
+    return _body("application/octet-stream")
+
+
 def _values() -> dict[str, object]:
-    if request.mimetype != "application/json":  # a form cannot send this, and another site's script must first ask
-        abort(415, "send JSON")
     try:
-        values = json.loads(request.get_data())
+        values = json.loads(_body("application/json"))
     except (ValueError, RecursionError):
         values = None
     if not isinstance(values, dict):

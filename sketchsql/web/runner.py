@@ -1,90 +1,99 @@
-"""Running a named statement, and putting its rows in a form that JavaScript reads without loss."""
+"""What the page's requests do to the database."""
 
-import json
-import math
 import re
-import threading
-from contextlib import suppress
+import secrets
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import apsw
 
 from sketchsql.database import Database
 from sketchsql.errors import SketchError
-from sketchsql.thumbnail import thumbnail
-from sketchsql.web.statements import Statement
+from sketchsql.transfer.importing import ImportOptions, import_upload
+from sketchsql.web.connections import Connections
+from sketchsql.web.rows import checked, for_page
+from sketchsql.web.statements import Kind, Statement
+from sketchsql.web.undo import Undo
 
-MOST_ROWS = 2000  # the largest k
-_IDS = {"id", "sketch_id", "query_id", "from_id"}  # they travel as text: they have 64 bits, and a JavaScript number 53
+Reply = dict[str, Any]
 
 
 class Runner:
-    """The server's one connection, used by one request at a time."""
+    """Any thread may call it. A reply has a `version` if the request changed the stored sketches or answers."""
 
     def __init__(self, db: Database) -> None:
-        self._db = db
-        self._lock = threading.Lock()
+        self._connections = Connections(db)
+        self._undo = Undo()
+        self._last_edit = secrets.token_hex(8)
 
-    def run(self, statement: Statement, given: dict[str, object]) -> dict[str, Any]:
-        """The rows, the statement, and the statement with its values written in."""
-        values = {name: _value(name, given.get(name)) for name in re.findall(r":(\w+)", statement.sql)}
-        reply: dict[str, Any] = {"sql": statement.sql}
-        columns: list[str] = []
+    def run(self, statement: Statement, given: dict[str, object]) -> Reply:
+        """The rows, the statement, and the statement with its values written in. For an edit, also `undo`."""
+        values = {name: checked(name, given.get(name)) for name in re.findall(r":(\w+)", statement.sql)}
+        execute = partial(_execute, statement, values)
+        if statement.kind is Kind.SLOW_READ:
+            reply = self._connections.read_slowly(execute)
+        elif statement.kind is Kind.EDIT:
+            with self._connections.writing() as db, self._undo.record(db) as token:
+                reply = execute(db) | {"undo": token} | self._edited(db)
+        else:
+            with self._connections.writing() if statement.writes else self._connections.reading() as db:
+                reply = execute(db)
+        return reply | {"rows": [for_page(row, statement.size) for row in reply["rows"]]}
 
-        def note(cursor: apsw.Cursor, *_: object) -> bool:
-            reply["expanded"] = cursor.expanded_sql
-            columns.extend(name for name, _ in cursor.get_description())
-            return True
+    def undo(self, token: object) -> Reply:
+        with self._connections.writing() as db:
+            self._undo.take_back(db, checked("token", token))
+            return self._edited(db)
 
-        with self._lock:
-            cursor = self._db.cursor()
-            cursor.exec_trace = note
-            try:
-                rows = cursor.execute(statement.sql, values).fetchall()
-            except UnicodeDecodeError:  # another tool stored text that is not UTF-8: read text as bytes
-                cursor.close(force=True)
-                raw = ", ".join(f"iif(typeof({name}) = 'text', CAST({name} AS BLOB), {name})" for name in columns)
-                rows = self._db.execute(f"SELECT {raw} FROM ({statement.sql})", values).fetchall()
-        return reply | {"rows": [_row(dict(zip(columns, row, strict=True)), statement.size) for row in rows]}
+    def read_file(self, data: bytes) -> Reply:
+        """The strokes of the one drawing or picture in a file."""
+        with self._connections.reading() as db:
+            return {"json": db.execute("SELECT sketch_json(sketch_ink(?))", [data]).get}
+
+    def import_file(self, data: bytes, given: Mapping[str, str]) -> Reply:
+        """The file's `name` is only text: nothing is opened by it, and nothing is written under it."""
+        if not given.get("name"):
+            raise SketchError("the file needs a name")
+        options = ImportOptions(**{name: checked(name, given.get(name) or None) for name in ("label_from", "author")})
+        with self._connections.writing() as db:
+            summary = import_upload(db.store, given["name"], data, options)
+            errors = [fault.message for fault in summary.errors]
+            return {"added": summary.added, "unchanged": summary.unchanged, "errors": errors} | self._edited(db)
+
+    def version(self) -> str:
+        """It changes with each edit of ours, and each commit by another program."""
+        with self._connections.reading() as db:
+            return self._version(db)
 
     def close(self) -> None:
-        """Waits for the statement in progress."""
-        with self._lock:
-            self._db.close()
+        self._connections.close()
+
+    def _version(self, db: Database) -> str:
+        return f"{self._last_edit} {db.pragma('data_version')}"
+
+    def _edited(self, db: Database) -> Reply:
+        self._last_edit = secrets.token_hex(8)
+        return {"version": self._version(db)}
 
 
-def _value(name: str, value: object) -> Any:
-    if name in _IDS:
-        if not (isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,19}", value) and -(2**63) <= int(value) < 2**63):
-            raise SketchError(f"{name} must be a 64-bit integer, written as text")
-        return int(value)
-    if name in ("k", "round"):
-        if not (type(value) is int and 0 < value <= MOST_ROWS):
-            raise SketchError(f"{name} must be a whole number from 1 to {MOST_ROWS}")
-        return value
-    if value is not None and not (isinstance(value, str) and not re.search("[\ud800-\udfff]", value)):
-        raise SketchError(f"{name} must be valid text")
-    return value
+def _execute(statement: Statement, values: dict[str, Any], db: Database) -> Reply:
+    reply: Reply = {"caption": statement.caption, "sql": statement.sql}
+    columns: list[str] = []
 
+    def note(cursor: apsw.Cursor, *_: object) -> bool:
+        reply["expanded"] = cursor.expanded_sql
+        columns.extend(name for name, _ in cursor.get_description())
+        return True
 
-def _row(row: dict[str, Any], size: int) -> dict[str, object]:
-    shown = {name: _cell(name, value) for name, value in row.items() if name != "ink"}
-    if "ink" in row:
-        shown["picture"] = thumbnail(row["ink"], size, _strokes(row.get("strokes") or "[]"))
-    return shown
-
-
-def _strokes(text: str) -> list[int]:
-    with suppress(ValueError, RecursionError):
-        numbers = json.loads(text)
-        if isinstance(numbers, list) and all(type(number) is int for number in numbers):
-            return numbers
-    raise SketchError("strokes must be a JSON array of their numbers")
-
-
-def _cell(name: str, value: object) -> object:
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    if name in _IDS or (isinstance(value, float) and not math.isfinite(value)):
-        return str(value)
-    return value
+    cursor = db.cursor()
+    cursor.exec_trace = note
+    try:
+        rows = cursor.execute(statement.sql, values).fetchall()
+    except UnicodeDecodeError:  # another tool stored text that is not UTF-8: read text as bytes
+        cursor.close(force=True)
+        raw = ", ".join(f"iif(typeof({name}) = 'text', CAST({name} AS BLOB), {name})" for name in columns)
+        rows = db.execute(f"SELECT {raw} FROM ({statement.sql})", values).fetchall()
+    if statement.if_none and not rows:
+        raise SketchError(statement.if_none.format(**values))
+    return reply | {"rows": [dict(zip(columns, row, strict=True)) for row in rows]}

@@ -20,10 +20,10 @@ from sketchsql.web.runner import Runner
 from sketchsql.web.statements import STATEMENTS
 
 pytest.importorskip("flask", reason="needs the serve extra")
-from sketchsql.web.app import MAX_REQUEST_BYTES, create_app
+from sketchsql.web.app import MAX_REQUEST_BYTES, MAX_UPLOAD_BYTES, create_app
 
 TICK = "[[[0,40,100],[50,100,0]]]"
-IDS = {"id": "1", "from_id": "24", "query_id": "1", "ratings": '{"2": 1}'}
+IDS = {"id": "1", "from_id": "24", "query_id": "1", "ratings": '{"2": 1}', "ids": "[2]"}
 VALUES = {"ink": TICK, "k": 5, "label": "tick", "author": "writer-01", "class": "angle", "round": 1, **IDS}
 EACH_STROKE = ["search", "spot", "results", "candidates", "complete", "segments", "relations"]
 
@@ -48,6 +48,10 @@ def rows(client, statement, **values):
     reply = client.post(f"/api/{statement}", json=VALUES | values)
     assert reply.status_code == 200, reply.json
     return reply.json["rows"]
+
+
+def send(client, purpose, data, **values):
+    return client.post(f"/file/{purpose}", query_string=values, data=data, content_type="application/octet-stream")
 
 
 def plain(path, sql):
@@ -99,6 +103,8 @@ def test_its_own_page_is_answered_on_any_port(client, host):
 def test_other_hosts_and_origins_are_refused(client, headers):
     replies = [client.get(name, headers=headers) for name in ("/", "/api", "/static/main.js")]
     replies += [client.post("/api/delete", json=VALUES, headers=headers), client.options("/api", headers=headers)]
+    upload = headers | {"Content-Type": "application/octet-stream"}
+    replies += [client.post(f"/file/{purpose}?name=a", data=TICK, headers=upload) for purpose in ("ink", "import")]
     assert {reply.status_code for reply in replies} == {403}
     assert not any("Access-Control-Allow-Origin" in reply.headers for reply in replies)
     assert rows(client, "count") == [{"sketches": 24}]
@@ -107,6 +113,8 @@ def test_other_hosts_and_origins_are_refused(client, headers):
 def test_neither_a_link_nor_a_form_runs_a_statement(client):
     assert client.get("/api/delete?id=1").status_code == 405
     assert client.post("/api/delete", data=json.dumps(VALUES), content_type="text/plain").status_code == 415
+    for kind in ("text/plain", "multipart/form-data", "application/x-www-form-urlencoded", None):
+        assert client.post("/file/import?name=a.json", data=TICK, content_type=kind).status_code == 415
     assert rows(client, "count") == [{"sketches": 24}]
 
 
@@ -115,6 +123,8 @@ def test_read_only_answers_every_read_and_refuses_every_write(serve, path):
     assert client.get("/api").json["readonly"]
     codes = {name: client.post(f"/api/{name}", json=VALUES).status_code for name in STATEMENTS}
     assert codes == {name: 200 if statement.sql.startswith("SELECT") else 403 for name, statement in STATEMENTS.items()}
+    assert send(client, "ink", TICK).status_code == 200
+    assert send(client, "import", TICK, name="a").status_code == client.post("/api/undo", json={}).status_code == 403
     assert path.read_bytes() == before
 
 
@@ -141,7 +151,7 @@ def test_a_label_stays_text(client, label):
     [found] = rows(client, "browse_label", label=label, from_id=taught["id"])
     assert (found["id"], found["label"], found["author"]) == ("25", label, label)
     assert label not in found["picture"]
-    assert rows(client, "candidates", author=label)[0]["recognized"] == label
+    assert rows(client, "candidates", author=label)[0]["label"] == label
 
 
 @pytest.mark.parametrize(
@@ -158,6 +168,9 @@ def test_a_label_stays_text(client, label):
         ("rate", {"ratings": "{"}, "JSON"),
         ("rate", {"query_id": "9"}, "query"),
         ("answer", {"class": "squiggle"}, "squiggle"),
+        *[(name, {"id": "99"}, "sketch 99 has been deleted") for name in ("open", "copy", "edit", "delete")],
+        ("withdraw", {}, "withdrawn already"),
+        *[("undo", {"token": token}, cause) for token, cause in [("0", "no longer"), ([], "must be valid text")]],
         ("open", {"strokes": "[99]"}, "no stroke 99"),
         *[("open", {"strokes": strokes}, "strokes must be") for strokes in ("[", "3", "[[0]]")],
     ],
@@ -193,7 +206,7 @@ def test_what_other_tools_wrote_can_be_seen_and_deleted(client, path):
     largest = str(2**63 - 1)
     plain(path, f"INSERT INTO sketches (id, ink, label, author) VALUES ({largest}, 'no', CAST(x'41ff' AS TEXT), x'42')")
     first, second = rows(client, "browse", from_id=largest, k=2)
-    assert first == {"id": largest, "label": "A\ufffd", "author": "B", "picture": None}
+    assert first == {"id": largest, "label": "A\ufffd", "author": "B", "source": None, "page": None, "picture": None}
     assert (second["id"], second["picture"][:4]) == ("24", "<svg")
     assert "A\ufffd" in [row["label"] for row in rows(client, "labels")]
     rows(client, "delete", id=largest)
@@ -205,6 +218,71 @@ def test_a_round_outlives_the_deletion_of_a_rated_sketch(client, path):
     rows(client, "delete", id="3")
     rows(client, "rate", ratings='{"2": 1, "3": 1, "4": 0}')
     assert plain(path, "SELECT sketch_id, relevant FROM sketch_ratings ORDER BY 1") == [(2, 1), (4, 0)]
+
+
+def edit(client, statement, **values):
+    """Returns the function that undoes it."""
+    token = client.post(f"/api/{statement}", json=values).json["undo"]
+    return lambda: client.post("/api/undo", json={"token": token})
+
+
+def test_undo_brings_back_the_apps_own_columns_and_the_ratings(client, path):
+    plain(path, "ALTER TABLE sketches ADD note; UPDATE sketches SET note = CAST(x'41ff' AS TEXT), meta = '{}'")
+    rows(client, "ask", method="shape")
+    rows(client, "rate")
+    everything = "SELECT id, ink, label, meta, hex(note), typeof(note) FROM sketches; SELECT * FROM sketch_ratings"
+    before, found = plain(path, everything), rows(client, "results", k=24)
+    undo = edit(client, "delete", id="2")
+    assert plain(path, "SELECT * FROM sketch_ratings") == []
+    assert [undo().status_code, undo().status_code] == [200, 400]
+    assert (plain(path, everything), rows(client, "results")) == (before, found)
+
+
+def test_a_sketch_comes_back_though_its_query_has_gone(client, path):
+    rows(client, "ask", method="shape")
+    rows(client, "rate")
+    undo = edit(client, "delete", id="2")
+    plain(path, "DELETE FROM sketch_queries")
+    assert undo().status_code == 200
+    assert plain(path, "SELECT count(*) FROM sketches; SELECT * FROM sketch_ratings") == [(24,)]
+
+
+def test_undo_leaves_a_later_change_alone(client, path):
+    undo = edit(client, "edit", id="2", label="mine")
+    plain(path, "UPDATE sketches SET label = 'theirs' WHERE id = 2")
+    assert "changed since" in undo().json["error"]
+    assert plain(path, "SELECT label FROM sketches WHERE id = 2") == [("theirs",)]
+
+
+def test_the_version_changes_with_anyones_edit_and_with_nothing_else(client, path):
+    first = client.get("/api").json["version"]
+    for name in ["ask", "rate", "questions", *EACH_STROKE]:
+        rows(client, name, method="shape" if name == "ask" else None)
+    assert client.get("/api").json["version"] == first
+    ours = client.post("/api/teach", json=VALUES).json["version"]
+    assert client.get("/api").json["version"] == ours != first
+    plain(path, "DELETE FROM sketches WHERE id = 1")
+    assert client.get("/api").json["version"] not in (first, ours)
+
+
+@pytest.mark.parametrize("name", ["../up.json", "-", "sketches.db", "a\0b", "x" * 300, "'; --", "é 字"])
+def test_an_uploads_name_is_only_text(client, path, monkeypatch, name):
+    monkeypatch.chdir(path.parent)
+    reply = send(client, "import", TICK, name=name, label_from="file").json
+    assert (reply["added"], reply["errors"]) == (1, [])
+    assert plain(path, "SELECT source FROM sketches WHERE id = 25") == [(name,)]
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_bad_upload_gets_its_cause_and_changes_nothing(client, path):
+    before = path.read_bytes()
+    for purpose in ("ink", "import"):
+        assert "32 MB" in send(client, purpose, bytes(MAX_UPLOAD_BYTES + 1), name="a.png").json["error"]
+    assert "empty" in send(client, "ink", b"").json["error"]
+    assert "needs a name" in send(client, "import", TICK).json["error"]
+    assert "label_from" in send(client, "import", TICK, name="a", label_from="path").json["error"]
+    assert len(send(client, "import", b"\x89PNG\r\n\x1a\n", name="a.png").json["errors"]) == 1
+    assert path.read_bytes() == before
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")

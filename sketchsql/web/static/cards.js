@@ -1,31 +1,30 @@
 // A stored sketch, as a card in a grid.
 
-import { action } from "./api.js";
 import { open } from "./detail.js";
-import { html, picture } from "./dom.js";
+import { html } from "./dom.js";
+import { fileName, inkPicture } from "./pictures.js";
+import { action } from "./tasks.js";
 
-/** A row's picture, as a button that opens its sketch. */
-export function opener(row, name) {
-  return html(
-    "button",
-    { class: "picture", "aria-label": `Open sketch ${row.id}, ${name}`, click: action(() => open(row)) },
-    picture(row.picture),
-  );
+/** @import { Row } from "./api.js" */
+
+/** A row's picture, as a button that opens its sketch. @param {Row} row */
+export function opener(row) {
+  const name = `Open sketch ${row.id}, ${row.label || "no label"}`;
+  const attributes = { type: "button", class: "picture", "data-key": `open ${row.id}`, "aria-label": name };
+  return html("button", { ...attributes, click: action(() => open(row)) }, inkPicture(row.picture));
 }
 
-/** `controls` go at its foot. */
+/** Without a label, it goes by its file's name. @param {Row} row @param {Element[]} controls They go at its foot. */
 export function card(row, ...controls) {
-  const name = String(row.label ?? "no label");
+  const file = fileName(row);
+  const name = String(row.label || file || "no label");
+  const origin = String((row.label && row.strokes && file) || row.author || `#${row.id}`);
   return html(
     "li",
     { class: "card panel", "data-id": row.id },
-    opener(row, name),
-    html(
-      "p",
-      { class: "caption" },
-      html("b", { class: row.label === null ? "none" : "", title: name }, name),
-      html("span", { class: "score" }, row.similarity?.toFixed(2) ?? ""),
-    ),
-    html("div", { class: "footer" }, html("span", { class: "note" }, row.author ?? `#${row.id}`), ...controls),
+    opener(row),
+    html("span", { class: "score" }, row.similarity?.toFixed(2) ?? ""),
+    html("b", { class: row.label ? "name" : "name none", title: name }, name),
+    html("div", { class: "footer" }, html("span", { class: "note", title: origin }, origin), ...controls),
   );
 }

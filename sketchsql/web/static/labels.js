@@ -1,78 +1,95 @@
 // The likely labels of what is on the pad, and teaching another.
 
-import { action, run, updater } from "./api.js";
-import { byId, html, say } from "./dom.js";
-import { announce, author, library } from "./library.js";
-import { clear, ink, pad } from "./pad.js";
+import { database, run } from "./api.js";
+import { byId, enable, field, html, refill, typed } from "./dom.js";
+import { author, library } from "./library.js";
+import { cause, say } from "./messages.js";
+import { ink, pad } from "./pad.js";
 import { record } from "./sql.js";
+import { action, undoButton, updater } from "./tasks.js";
+
+/** @import { Reply, Row } from "./api.js" */
 
 const CANDIDATES = 4;
 
-const label = () => byId("label").value.trim() || null;
+const recognizer = typed("recognizer", HTMLSelectElement);
+const label = () => field("label").value.trim() || null;
 
 async function predict() {
   const values = { ink: ink(), author: author(), k: CANDIDATES };
-  const method = byId("recognizer").value;
-  return values.ink && (method === "complete" ? run("complete", values) : run("candidates", { ...values, method }));
+  const method = recognizer.value;
+  if (!values.ink) return null;
+  return method === "complete" ? run("complete", values) : run("candidates", { ...values, method });
 }
 
-function show(reply) {
-  const rows = reply?.rows ?? [];
-  byId("verdict").textContent = verdict(rows);
-  byId("candidates").replaceChildren(...rows.map(candidate));
-  byId("no-candidates").hidden = rows.length > 0;
-  byId("no-candidates").textContent = reply ? "No label fits this yet." : "Likely labels appear as you draw.";
+const update = updater(byId("candidates"), predict, (reply, error) => {
+  const byHabit = recognizer.value.startsWith("habit");
+  // A scribble can have the very stroke kinds of a symbol, and so a habit score of 1.
+  const rows = reply?.rows.filter((row) => !byHabit || (row.known && row.score > 0)) ?? [];
+  byId("verdict").textContent = verdict(reply, rows[0]);
+  refill(byId("candidates"), rows.map(candidate));
+  byId("labels-note").textContent = error ? cause(error) : note(reply, byHabit);
   record("labels", reply);
+});
+
+/** @param {Reply | null} reply @param {Row} [best] */
+function verdict(reply, best) {
+  if (!reply?.rows.length) return "Label";
+  if (!("known" in reply.rows[0])) return `On the way to ${best?.label}`;
+  if (!reply.rows[0].known) return "Like nothing taught";
+  return best?.label ?? "No habit matches";
 }
 
-function verdict(rows) {
-  if (!rows.length) return "Label";
-  if (!("recognized" in rows[0])) return `On the way to ${rows[0].label}`;
-  return rows[0].recognized ?? "Like nothing taught";
+/** @param {Reply | null} reply @param {boolean} byHabit */
+function note(reply, byHabit) {
+  if (!reply) return "Likely labels appear as you draw.";
+  if (!reply.rows.length) return "No sketch has a label yet.";
+  return byHabit ? "A habit score compares only the kinds, order and directions of the strokes, not the shape." : "";
 }
 
+/** @param {Row} row */
 function candidate({ label, score }) {
   const click = () => {
-    byId("label").value = label;
+    field("label").value = label;
     showButton();
     byId("save").focus();
   };
-  const parts = [html("span", {}, label), html("progress", { value: score, "aria-hidden": true })];
-  return html(
-    "li",
-    {},
-    html("button", { class: "quiet", click }, ...parts, html("span", { class: "score" }, score.toFixed(2))),
+  const button = html(
+    "button",
+    { class: "quiet", "data-key": label, click },
+    html("span", {}, label),
+    html("progress", { value: score, "aria-hidden": true }),
+    html("span", { class: "score" }, score.toFixed(2)),
   );
+  return html("li", {}, button);
 }
 
 function showButton() {
-  byId("save").disabled = !ink();
-  byId("save").textContent = label() || !ink() ? "Teach" : "Save unlabelled";
+  const drawn = pad.strokes.length > 0;
+  enable(byId("save"), drawn);
+  byId("save").textContent = label() || !drawn ? "Teach" : "Save unlabelled";
 }
 
 async function teach() {
+  const taught = new Set(pad.strokes);
   const reply = await run("teach", { ink: ink(), label: label(), author: author() });
   const { values, rows } = reply;
-  if (ink() === values.ink) clear(); // unless more has been drawn meanwhile
+  const drawnSince = pad.strokes.filter((stroke) => !taught.has(stroke));
+  if (drawnSince.length < pad.strokes.length) pad.strokes = drawnSince;
   record("teach", reply);
-  say(
-    values.label
-      ? `Taught “${values.label}” as sketch ${rows[0].id}. Draw it again to check.`
-      : `Saved sketch ${rows[0].id}.`,
-  );
-  announce("written");
+  const stored = `sketch ${rows[0].id}${values.author ? `, by ${values.author}` : ""}`;
+  say(values.label ? `Taught “${values.label}” as ${stored}.` : `Saved ${stored}.`, undoButton(reply));
 }
-
-const update = updater(byId("candidates"), predict, show);
 
 pad.addEventListener("change", () => {
   record("teach");
   showButton();
   update();
 });
-byId("recognizer").addEventListener("change", update);
+recognizer.addEventListener("change", update);
 byId("label").addEventListener("input", showButton);
 byId("teach").addEventListener("submit", action(teach));
-library.addEventListener("written", update);
+database.addEventListener("changed", update);
 library.addEventListener("author", update);
-show(null);
+showButton();
+update();

@@ -1,28 +1,41 @@
 // What every view shares: the size of the database, its labels and authors, and who is drawing.
 
-import { about, run, updater } from "./api.js";
-import { byId, counted, html } from "./dom.js";
+import { about, database, run } from "./api.js";
+import { byId, field, html, sketches } from "./dom.js";
+import { updater } from "./tasks.js";
 
-const LISTED = 2000; // labels, and authors, offered in lists
+/** @import { Row } from "./api.js" */
 
-/** Fires "written" after any write, "listed" once `count` and `labels` are current, and "author". */
-export const library = Object.assign(new EventTarget(), { count: null, labels: [] });
-export const announce = (name) => library.dispatchEvent(new Event(name));
-export const author = () => byId("author").value.trim() || null;
+/** Fires "listed" once its properties are current, and "author" when another is named. */
+export const library = Object.assign(new EventTarget(), {
+  count: /** @type {number | null} */ (null),
+  labels: /** @type {Row[]} */ ([]),
+  authors: /** @type {Row[]} */ ([]),
+});
 
+export const author = () => field("author").value.trim() || null;
+
+/** @param {string} name */
+export function setAuthor(name) {
+  field("author").value = name;
+  localStorage.setItem("author", name);
+  library.dispatchEvent(new Event("author"));
+}
+
+/** @param {Row[]} rows @param {string} column */
 const options = (rows, column) => rows.map((row) => html("option", { value: row[column] }));
 
 const list = updater(
   byId("count"),
-  () => Promise.all([run("count"), run("labels", { k: LISTED }), run("authors", { k: LISTED })]),
+  () => Promise.all(["count", "labels", "authors"].map((name) => run(name, { k: about.limits.rows }))),
   (replies) => {
     if (!replies) return;
-    const [[{ sketches }], labels, authors] = replies.map((reply) => reply.rows);
-    Object.assign(library, { count: sketches, labels });
-    byId("count").textContent = counted(sketches, "sketch", "sketches");
+    const [[{ sketches: count }], labels, authors] = replies.map((reply) => reply.rows);
+    Object.assign(library, { count, labels, authors });
+    byId("count").textContent = sketches(count);
     byId("labels").replaceChildren(...options(labels, "label"));
     byId("authors").replaceChildren(...options(authors, "author"));
-    announce("listed");
+    library.dispatchEvent(new Event("listed"));
   },
 );
 
@@ -30,10 +43,7 @@ document.title = `${about.name} · sketchsql`;
 document.body.classList.toggle("readonly", about.readonly);
 byId("file").textContent = about.name;
 byId("readonly").hidden = !about.readonly;
-byId("author").value = sessionStorage.getItem("author") ?? ""; // or after a reload, teaching would lose its author
-byId("author").addEventListener("change", () => {
-  sessionStorage.setItem("author", byId("author").value);
-  announce("author");
-});
-library.addEventListener("written", list);
+field("author").value = localStorage.getItem("author") ?? "";
+field("author").addEventListener("change", () => setAuthor(field("author").value));
+database.addEventListener("changed", list);
 list();

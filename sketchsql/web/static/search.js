@@ -1,130 +1,136 @@
-// The results for what is on the pad, and rounds of feedback on them.
+// The results for what is on the pad, and the marks on them.
 
-import { about, action, run, updater } from "./api.js";
+import { about, database, run } from "./api.js";
 import { card } from "./cards.js";
-import { byId, counted, html, svg } from "./dom.js";
+import { byId, counted, enable, html, refill, showBlank, svg } from "./dom.js";
 import { library } from "./library.js";
-import { ink, load, pad } from "./pad.js";
+import { cause } from "./messages.js";
+import { pad, putOnPad } from "./pad.js";
+import { Query } from "./query.js";
 import { record } from "./sql.js";
+import { action, updater } from "./tasks.js";
 
-const RESULTS = 15;
-const PAGES = 9; // results inside pages, whose cards are larger
-const EXAMPLES = 2000; // the newest sketches, among which an example is picked
-const VERDICTS = [
-  { relevant: 1, name: "Relevant", style: "yes", icon: "M3 8.5l3.5 3.5L13 4.5" },
-  { relevant: 0, name: "Not relevant", style: "no", icon: "M4 4l8 8M12 4l-8 8" },
-];
+const YES = { name: "Relevant", style: "yes", icon: "M3 8.5l3.5 3.5L13 4.5" };
+const NO = { name: "Not relevant", style: "no", icon: "M4 4l8 8M12 4l-8 8" };
 
-const method = () => byId("method").querySelector(":checked").value;
-// A query is stored only by the first Refine, so drawing writes nothing. `marked` waits for the next round.
-const fresh = () => ({ id: null, round: 0, rated: new Map(), marked: new Map(), writes: [] });
-let query = fresh();
-let shown = null; // the latest reply
-let failed = false;
+const method = () => /** @type {HTMLInputElement} */ (byId("method").querySelector(":checked")).value;
+let query = Query.of(pad.strokes, method());
+let found = 0;
+/** @type {unknown} */
+let failure;
 
+/** The results, and the marked sketches that are not among them. */
 async function find() {
-  if (!ink()) return null;
-  if (query.id) return run("results", { query_id: query.id });
-  if (method() === "spot") return run("spot", { ink: ink(), k: PAGES });
-  return run("search", { ink: ink(), k: RESULTS, method: method() });
+  const asked = query;
+  if (!asked.drawing.length) return null;
+  const results = await asked.results();
+  const marked = new Set([...asked.marks.keys(), ...asked.pending]);
+  const ids = [...marked].filter((id) => !results.rows.some((row) => row.id === id));
+  return { results, aside: ids.length ? (await run("marked", { ids: JSON.stringify(ids) })).rows : [] };
 }
 
-const update = updater(byId("results"), find, (reply) => {
-  [shown, failed] = [reply, !reply && ink() !== null];
-  const rows = reply?.rows ?? [];
+const update = updater(byId("results"), find, (answer, error) => {
+  const [rows, aside] = [answer?.results.rows ?? [], answer?.aside ?? []];
+  /** @param {import("./api.js").Row} row */
+  const markable = (row) => card(row, ...markButtons(row.id));
+  [found, failure] = [rows.length, error];
   byId("results").classList.toggle("wide", method() === "spot");
-  byId("results").replaceChildren(...rows.map((row) => card(row, ...(ratable() ? raters(row.id) : []))));
-  record("search", ...query.writes, reply);
+  refill(byId("results"), rows.map(markable));
+  refill(byId("aside"), aside.map(markable));
+  byId("set-aside").hidden = !aside.length;
+  byId("more").hidden = !found;
+  enable(byId("more"), answer?.results.more ?? false);
+  record("search", answer?.results, ...query.writes);
   showProgress();
-  showBlank();
+  showNothingFound();
 });
 
-const ratable = () => !about.readonly && method() !== "spot";
-
-function raters(id) {
-  const owner = query; // a click on a card of the last drawing, still on screen, must not rate this one
-  const verdict = () => owner.marked.get(id) ?? owner.rated.get(id);
+/** @param {string} id */
+function markButtons(id) {
+  const owner = query; // a click on a card of the last drawing, still on screen, must not mark this one
   const press = () =>
-    buttons.forEach((button, n) => button.setAttribute("aria-pressed", verdict() === VERDICTS[n].relevant));
-  const buttons = VERDICTS.map(({ relevant, name, style, icon }) => {
+    buttons.forEach((button, n) => (button.ariaPressed = `${owner.marks.get(id) === owner.verdicts[n]}`));
+  const buttons = owner.verdicts.map((relevant) => {
+    const { name, style, icon } = relevant ? YES : NO;
     const click = () => {
-      if (verdict() === relevant || owner.rated.get(id) === relevant) owner.marked.delete(id);
-      else owner.marked.set(id, relevant);
+      owner.toggle(id, relevant);
       press();
       showProgress();
     };
-    const glyph = svg("svg", { width: 16, height: 16, "aria-hidden": true }, svg("path", { d: icon }));
-    return html("button", { class: `quiet ${style}`, title: name, "aria-label": name, click }, glyph);
+    const attributes = {
+      class: `quiet ${style}`,
+      "data-key": `${style} ${id}`,
+      title: name,
+      "aria-label": name,
+      click,
+    };
+    return html("button", attributes, svg("svg", { width: 16, height: 16 }, svg("path", { d: icon })));
   });
   press();
   return buttons;
 }
 
-async function refine() {
-  const owner = query;
-  const marked = new Map(owner.marked);
-  if (!marked.size) return;
-  const asked = owner.id ? null : await run("ask", { ink: ink(), k: RESULTS, method: method() });
-  owner.id ??= asked.rows[0].id;
-  const ratings = JSON.stringify(Object.fromEntries(marked));
-  owner.writes = [asked, await run("rate", { query_id: owner.id, round: owner.round + 1, ratings })];
-  owner.round++;
-  for (const [id, relevant] of marked) {
-    owner.rated.set(id, relevant);
-    owner.marked.delete(id);
-  }
-  update();
+function progress() {
+  const { pending, applied, moved, writes, method } = query;
+  if (pending.length) return `${counted(pending.length, "mark")} to apply`;
+  if (writes.length && !moved) return method === "topology" ? "Nothing moved: try Shape" : "Nothing moved";
+  if (applied.size) return `Refined by ${counted(applied.size, "mark")}`;
+  return method === "topology" ? "Mark good results ✓" : "Mark results ✓ or ✕";
 }
 
 function showProgress() {
-  const offered = ratable() && shown?.rows.length > 0;
-  const { marked, round } = query;
-  const idle = round ? `Refined by ${counted(round, "round")} of ratings` : "Rate results to refine the search";
-  byId("progress").textContent = !offered ? "" : marked.size ? `${counted(marked.size, "new rating")}` : idle;
-  byId("refine").hidden = !offered;
-  byId("refine").disabled = !marked.size;
+  byId("feedback").hidden = !(found && query.verdicts.length);
+  byId("progress").textContent = progress();
+  enable(byId("refine"), query.pending.length > 0);
 }
 
 function blankText() {
-  if (library.count === 0 && about.readonly)
-    return ["This database is empty", "It is open read-only, so nothing can be added."];
+  if (failure) return ["The search failed", cause(failure)];
   if (library.count === 0) {
-    return [
-      "Teach it your first symbol",
-      "Draw on the pad, type a label and press Teach. One example is enough. To add files of drawings, run sketchsql import.",
-    ];
+    return about.readonly
+      ? ["This database is empty", "It is open read-only, so nothing can be added."]
+      : ["Teach it your first symbol", "Draw it, type a label and press Teach. One example is enough."];
   }
-  if (failed) return ["The search failed", "It is tried again when the drawing or the method changes."];
-  if (!shown) return ["Draw something to find it", "The most alike sketches appear here after each stroke."];
-  return [
-    "Nothing found",
-    method() === "spot"
-      ? "No larger drawing has anything like this inside it."
-      : "No stored sketch could be compared with this.",
-  ];
+  if (!query.drawing.length) return ["Draw something to find it", "The most alike sketches follow each stroke."];
+  if (method() === "spot") return ["Nothing found", "No larger drawing has anything like this inside it."];
+  return ["Nothing found", "No stored sketch could be compared with this."];
 }
 
-function showBlank() {
-  const blank = byId("no-results");
-  blank.hidden = shown?.rows.length > 0 || library.count === null;
-  [blank.querySelector("h2").textContent, blank.querySelector("p").textContent] = blankText();
-  byId("example").hidden = !library.count || ink() !== null;
+function showNothingFound() {
+  showBlank("no-results", found || (library.count === null && !failure) ? null : blankText());
+  byId("example").hidden = !library.count || query.drawing.length > 0;
 }
 
 function restart() {
-  query = fresh();
+  query = Query.of(pad.strokes, method(), query);
+  byId("results").classList.remove("unfolded");
+  byId("results").scrollTo(0, 0);
   showProgress();
   update();
 }
 
+async function refine() {
+  await query.refine();
+  byId("results").scrollTo(0, 0);
+  await update();
+}
+
+async function showMore() {
+  await query.widen();
+  byId("results").classList.add("unfolded");
+  await update();
+}
+
 async function tryExample() {
-  const [example] = (await run("example", { k: EXAMPLES })).rows;
-  if (example?.json) load(example.json);
+  const [{ json }] = (await run("example", { k: about.limits.rows })).rows;
+  if (json) putOnPad(json);
+  byId("clear").focus(); // this button is about to be hidden
 }
 
 pad.addEventListener("change", restart);
 byId("method").addEventListener("change", restart);
 byId("refine").addEventListener("click", action(refine));
+byId("more").addEventListener("click", action(showMore));
 byId("example").addEventListener("click", action(tryExample));
-library.addEventListener("written", update);
-library.addEventListener("listed", showBlank);
+database.addEventListener("changed", update);
+library.addEventListener("listed", showNothingFound);

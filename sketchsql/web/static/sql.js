@@ -1,30 +1,41 @@
 // The panel that shows the statements behind the view in front.
 
-import { action } from "./api.js";
-import { byId, html, say } from "./dom.js";
+import { byId, html } from "./dom.js";
+import { say } from "./messages.js";
+import { action } from "./tasks.js";
+import { view } from "./views.js";
+
+/** @import { Reply } from "./api.js" */
 
 const SHOWN = 20; // characters of a value
 const TOKEN = /(:\w+|\bsketch_(?!id\b)\w+|\brecognize\b|\b[A-Z]{2,}\b)/;
+/** @type {Record<string, string[]>} For each view, the parts whose statements it shows. Those that only read come first. */
 const SLOTS = {
   draw: ["search", "labels", "structure", "teach"],
   browse: ["browse", "edit"],
-  strokes: ["questions", "answer", "edit"],
+  strokes: ["questions", "answers", "answer"],
 };
+/** @type {Map<string, Reply[]>} */
 const replies = new Map();
-let view = "draw";
 
-/** These replies, perhaps none, now stand behind that part of the page. */
+/**
+ * These replies, perhaps none, now stand behind that part of the page.
+ * @param {string} slot @param {(Reply | null | undefined)[]} latest
+ */
 export function record(slot, ...latest) {
-  replies.set(slot, latest.filter(Boolean));
-  showSql(view);
+  replies.set(
+    slot,
+    latest.filter((reply) => !!reply),
+  );
+  show();
 }
 
-export function showSql(name) {
-  view = name;
-  byId("statements").replaceChildren(...SLOTS[view].flatMap((slot) => replies.get(slot) ?? []).map(statement));
+function show() {
+  byId("statements").replaceChildren(...SLOTS[view()].flatMap((slot) => replies.get(slot) ?? []).map(statement));
 }
 
-function statement({ sql, expanded, values }) {
+/** @param {Reply} reply */
+function statement({ caption, sql, expanded, values }) {
   const listed = Object.entries(values).filter(([name]) => sql.includes(`:${name}`));
   const comment = listed.map(([name, value]) => `${name}=${brief(value)}`).join(", ");
   const copy = action(async () => {
@@ -32,19 +43,24 @@ function statement({ sql, expanded, values }) {
     say("Copied, with its values written in.");
   });
   return html(
-    "div",
+    "figure",
     { class: "statement" },
+    html("figcaption", {}, caption),
+    html("button", { class: "quiet", "aria-label": `Copy: ${caption}`, click: copy }, "Copy"),
     html("pre", {}, ...sql.split(TOKEN).map(token), html("span", { class: "values" }, comment && `\n-- ${comment}`)),
-    html("button", { class: "quiet", click: copy }, "Copy"),
   );
 }
 
+/** @param {string} text @param {number} index */
 function token(text, index) {
   if (index % 2 === 0) return text;
   return html("span", { class: text[0] === ":" ? "parameter" : /^[A-Z]/.test(text) ? "keyword" : "ours" }, text);
 }
 
+/** @param {unknown} value */
 function brief(value) {
   if (typeof value !== "string") return value ?? "NULL";
   return `'${value.length > SHOWN ? `${value.slice(0, SHOWN)}…` : value}'`;
 }
+
+addEventListener("hashchange", show);

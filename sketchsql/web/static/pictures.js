@@ -1,0 +1,26 @@
+// How a stored sketch is shown and named.
+
+import { html, svg } from "./dom.js";
+
+/** @import { Row } from "./api.js" */
+
+const MOST_STARTS = 3; // strokes: enough for a gesture; in a larger drawing the dots are clutter
+
+/**
+ * The server's picture of some ink, which holds nothing but numbers. A dot marks where each stroke starts, since a
+ * swipe to the left and one to the right differ in nothing else.
+ * @param {string | null} text
+ */
+export function inkPicture(text) {
+  if (text === null) return html("span", { class: "note" }, "not valid ink");
+  const picture = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+  const starts = text.match(/M[\d.]+ [\d.]+/g) ?? [];
+  if (starts.length <= MOST_STARTS) picture.append(svg("path", { class: "starts", d: `${starts.join("h0")}h0` }));
+  return picture;
+}
+
+/** The last part of the row's source, with the page if it has one; null if it came from no file. @param {Row} row */
+export function fileName({ source, page }) {
+  if (!source || ["pad", "-"].includes(source)) return null;
+  return String(source).split(/[/\\]/).at(-1) + (page ? `, page ${page}` : "");
+}
