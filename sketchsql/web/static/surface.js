@@ -186,6 +186,8 @@ export class Surface extends EventTarget {
       const between = event.getCoalescedEvents?.() ?? [];
       this.#extend(this.#gesture, (between.length ? between : [event]).map(pointOf));
     });
+    // Or Chromium takes a quick stroke for a fling, and swallows the next tap as the one that stops it.
+    svg.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
     svg.addEventListener("pointerup", (event) => this.#end(event.pointerId, true));
     svg.addEventListener("pointercancel", (event) => this.#end(event.pointerId, false));
   }

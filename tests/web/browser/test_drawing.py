@@ -86,6 +86,8 @@ def test_strokes_drawn_while_teach_saves_are_kept(visit, path):
 
 def test_a_finger_draws_and_a_pen_overrules_a_palm(visit, path):
     page = visit(path, viewport=UPRIGHT, has_touch=True, is_mobile=True)
+    touch(page, STAR[0])
+    page.tap("#clear")  # at once: the browser must not take it for the end of a fling
     touch(page, PLUS[1])
     send = touch(page, [(90, 90), (92, 80)], lift=False)
     start, end = on_screen(page, PLUS[0])
