@@ -1,6 +1,10 @@
 """Inks that every feature must take in its stride, and a strategy for arbitrary ones."""
 
+import numpy as np
 from hypothesis import strategies as st
+
+from sketchsql import Ink
+from sketchsql.ink import Batch
 
 ODD = {
     "dot": [[[5], [7]]],
@@ -26,3 +30,14 @@ def _stroke(size):
 
 
 drawings = st.lists(st.integers(1, 12).flatmap(_stroke), min_size=1, max_size=5)
+
+
+def batch_of(*figures):
+    """A batch of drawings whose strokes are lists of complex points."""
+    return Batch.of([Ink([[np.real(stroke), np.imag(stroke)] for stroke in strokes]) for strokes in figures])
+
+
+def even(stroke, spacing):
+    """A stroke of complex points, with its points about that far apart."""
+    along = np.concatenate([[0], np.abs(np.diff(stroke)).cumsum()])
+    return np.interp(np.linspace(0, along[-1], int(along[-1] / spacing) + 2), along, stroke)

@@ -1,5 +1,5 @@
-"""The shape embedding: ink to orientation maps, and maps through a small network to a unit vector."""
+"""The shape embedding: one graph that cleans ink, draws it on small maps, and gives a unit vector."""
 
-from sketchsql.shape.network import DIMENSIONS, THRESHOLD, embed, version
+from sketchsql.shape.embedding import DIMENSIONS, THRESHOLD, Reading, embed, read, version
 
-__all__ = ["DIMENSIONS", "THRESHOLD", "embed", "version"]
+__all__ = ["DIMENSIONS", "THRESHOLD", "Reading", "embed", "read", "version"]

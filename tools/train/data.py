@@ -1,64 +1,84 @@
-"""The training data, the classes held out of it, and the batches drawn from it."""
+"""The batches that training draws from its sources."""
 
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 
 from sketchsql.arrays import Floats, Ints
-from sketchsql.shape.maps import orientation_maps
-from tools.train.distort import POSES, distorted, posed
-from tools.train.generate import DRAWINGS, SIBLINGS, generate
-from tools.train.pool import Pool, read
+from tools.train.distort import POSES, distorted, posed, tilted
+from tools.train.export import front
+from tools.train.generate import DRAWINGS, SIBLINGS
+from tools.train.mess import Marks, messed
+from tools.train.pool import Pool
+from tools.train.sources import Sources
 
-HELD_OUT_EVERY = 10  # classes of real ink
-_HELD_OUT_FAMILIES = 150
+REAL, FAMILIES, ART = 104, 10, 12  # in a batch: real drawings, families of symbols, and couples of art classes
+
+_REAL = ("doodles", "characters", "latex")
 _MOST_OF_A_CLASS = 150  # drawings that count towards how often a class is picked
+_ART_SHARE = 0.2  # of a real class that has art: how often the art stands for it
+_UPRIGHT = 0.4  # the share of real drawings and art that stay as they are; the rest take any pose
+_NEIGHBOURS = 8  # classes: how far apart in the order of names the two of a couple are, at most
 
 
-def split(pool: Pool) -> tuple[Pool, Pool]:
-    """The classes that are trained on, and those that are held out."""
-    held = pool.labels % HELD_OUT_EVERY == 0
-    return pool.take(np.flatnonzero(~held)), pool.take(np.flatnonzero(held))
+class Lesson(NamedTuple):
+    maps: Floats  # (n, CHANNELS, SIDE, SIDE): pairs, of which drawings 2i and 2i + 1 are of one class; then real ones
+    classes: Ints  # (REAL,): each pose of a real class is a class of its own
 
 
-@dataclass
 class Data:
-    real: Pool
-    generated: Pool
-    held_out: dict[str, Pool]
+    def __init__(self, sources: Sources) -> None:
+        def pool(*names: str) -> Pool:
+            return Pool.joined([sources.trained(name) for name in names])
 
-    @classmethod
-    def load(cls, folder: Path, families: int, seed: int) -> Self:
-        doodles, unseen_doodles = split(read(folder / "quickdraw.ndjson.gz"))
-        characters, unseen_characters = split(read(folder / "omniglot.ndjson.gz"))
-        return cls(
-            Pool.joined([doodles, characters]),
-            generate(families, characters, seed),
-            {
-                "doodles": unseen_doodles,
-                "characters": unseen_characters,
-                "symbols": generate(_HELD_OUT_FAMILIES, unseen_characters, seed + 1),
-            },
+        by_hand = pool(*_REAL, *(f"{kind},pictured" for kind in _REAL))
+        self.real = Pool.joined([by_hand, pool("latex,typeset", "doodles,icons")])
+        self.symbols = sources.whole("symbols")
+        self.art = pool("icons", "icons,filled", "icons,redrawn", "glyphs", "glyphs,redrawn")
+        self.classes = len(self.real.classes) * POSES
+
+        self._is_art = np.arange(len(self.real)) >= len(by_hand)
+        hands, art = (np.bincount(self.real.labels, kind)[self.real.labels] for kind in (~self._is_art, self._is_art))
+        odds = np.sqrt(hands.clip(max=_MOST_OF_A_CLASS)) * np.where(self._is_art, _ART_SHARE / art.clip(1), 1 / hands)
+        self._real_bounds = odds.cumsum() / odds.sum()
+        odds = np.array([len(members) - 1.0 for members in self.art.classes]) ** 1.5  # most often, those in many styles
+        self._art_bounds = odds.cumsum() / odds.sum()
+        self._art_bounds[-1] = self._real_bounds[-1] = 1
+
+    def lesson(self, rng: np.random.Generator) -> Lesson:
+        real, poses = self._real_bounds.searchsorted(rng.random(REAL)), _poses(REAL, rng)
+        symbols, art = self._symbol_pairs(rng), self._art_pairs(rng)
+        drawings = Pool.joined([self.symbols.take(symbols), self.art.take(art), self.real.take(real)])
+        all_poses = [rng.integers(POSES, size=FAMILIES).repeat(2 * SIBLINGS), _poses(ART, rng).repeat(4), poses]
+        clean = np.concatenate([symbols % DRAWINGS == 0, np.arange(len(art)) % 2 == 0, self._is_art[real]])
+        strength = rng.uniform(0.3, 1.35, len(drawings)) * (~clean | (rng.random(len(drawings)) < 0.5))
+        drawings = tilted(distorted(posed(drawings, np.concatenate(all_poses)), strength, rng), rng)
+        return Lesson(
+            maps_of([messed(*marks, rng) for marks in drawings.drawings()]), self.real.labels[real] * POSES + poses
         )
 
-    def real_batch(self, count: int, rng: np.random.Generator) -> tuple[Floats, Ints]:
-        """Maps of real drawings, and their classes. Each pose of a class is a class of its own."""
-        odds = np.sqrt(self.real.members.clip(max=_MOST_OF_A_CLASS))
-        labels, poses = rng.choice(len(odds), count, p=odds / odds.sum()), rng.integers(POSES, size=count)
-        drawings = self.real.take(self.real.examples(labels, rng))
-        return _maps(drawings, poses, rng.uniform(0.4, 1.4, count), rng), labels * POSES + poses
+    def _symbol_pairs(self, rng: np.random.Generator) -> Ints:
+        """Two drawings of each class of some families."""
+        families = rng.choice(len(self.symbols) // (SIBLINGS * DRAWINGS), FAMILIES, replace=False)
+        classes = (families[:, None] * SIBLINGS + np.arange(SIBLINGS)).ravel()
+        return (classes[:, None] * DRAWINGS + rng.random((len(classes), DRAWINGS)).argsort()[:, :2]).ravel()
 
-    def pair_batch(self, families: int, rng: np.random.Generator) -> Floats:
-        """Maps of whole families of generated symbols. Drawings 2i and 2i + 1 are of one class."""
-        chosen = rng.choice(len(self.generated.members) // SIBLINGS, families, replace=False)
-        classes = (chosen[:, None] * SIBLINGS + np.arange(SIBLINGS)).ravel()
-        which = rng.random((len(classes), DRAWINGS)).argsort()[:, :2]
-        drawings = self.generated.take((classes[:, None] * DRAWINGS + which).ravel())
-        strength = rng.uniform(0.3, 1.3, which.size) * ((which.ravel() > 0) | (rng.random(which.size) < 0.5))
-        return _maps(drawings, rng.integers(POSES, size=families).repeat(2 * SIBLINGS), strength, rng)
+    def _art_pairs(self, rng: np.random.Generator) -> Ints:
+        """Two drawings of each of some classes, the cleaner first. Classes come in couples whose names are near."""
+        chosen = self._art_bounds.searchsorted(rng.random(ART))
+        classes = np.stack([chosen, chosen - rng.integers(1, _NEIGHBOURS, ART)], axis=1).ravel()
+        members = (self.art.classes[c] for c in classes)
+        return np.concatenate([np.sort(np.resize(rng.permutation(some), 2)) for some in members])
 
 
-def _maps(drawings: Pool, poses: Ints, strength: Floats, rng: np.random.Generator) -> Floats:
-    return orientation_maps(distorted(posed(drawings, poses), strength, rng).batch())
+def _poses(count: int, rng: np.random.Generator) -> Ints:
+    return rng.integers(POSES, size=count) * (rng.random(count) >= _UPRIGHT)
+
+
+def maps_of(drawings: list[Marks]) -> Floats:
+    """What the network sees of each drawing, from the graph that ships."""
+    graph, maps = front(), []
+    for points, first in drawings:
+        lengths = np.bincount(first.cumsum())[1:].astype(np.int32)
+        maps += graph.run(["maps"], points=points.astype(complex).view(float).reshape(-1, 2), lengths=lengths)
+    return np.concatenate(maps)

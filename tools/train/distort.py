@@ -8,12 +8,19 @@ from sketchsql.arrays import Floats, Ints, owners
 from tools.train.pool import Pool
 
 POSES = 8  # four quarter turns, each also mirrored
+TILTED, MOST_TILT = 0.22, 0.48  # the share of drawings that are made on a turned page, and its most radians
 
 
 def posed(pool: Pool, poses: Ints) -> Pool:
     """Each drawing mirrored if its pose is 4 or more, then turned by `pose` quarters."""
     points = np.where((poses >= 4).repeat(pool.sizes), -pool.points.conj(), pool.points)
     return replace(pool, points=points * np.complex64([1, 1j, -1, -1j])[poses % 4].repeat(pool.sizes))
+
+
+def tilted(pool: Pool, rng: np.random.Generator) -> Pool:
+    """Some of the drawings as if made on a turned page."""
+    turns = np.exp(1j * rng.uniform(-MOST_TILT, MOST_TILT, len(pool)) * (rng.random(len(pool)) < TILTED))
+    return replace(pool, points=pool.points * turns.astype(np.complex64).repeat(pool.sizes))
 
 
 def distorted(pool: Pool, strength: Floats, rng: np.random.Generator) -> Pool:
@@ -34,11 +41,11 @@ def distorted(pool: Pool, strength: Floats, rng: np.random.Generator) -> Pool:
     x, y = x + wave(x, 0.22, 3, 7), y + wave(y, 0.22, 3, 7)  # proportions change, and boxes stay boxes
     x, y = x + wave(y + normal(0.7) * x, 0.1, 3, 9), y + wave(x + normal(0.7) * y, 0.1, 3, 9)  # lines bend
     x, y = x * (1 + normal(0.12) * y), y * (1 + normal(0.12) * x)  # one side is longer than its opposite
-    x = x * np.exp(normal(0.16)) + normal(0.08) * y
-    tilt = normal(0.1)
+    x = x * np.exp(normal(0.14)) + normal(0.06) * y
+    tilt = normal(0.09)
     cos, sin = np.cos(tilt), np.sin(tilt)
     moved = np.stack([x * cos - y * sin, x * sin + y * cos], axis=1).view(np.complex64)[:, 0]
-    return replace(pool, points=moved, first=_lifted_elsewhere(pool, rng))
+    return replace(pool, points=moved)
 
 
 def _strokes_moved(pool: Pool, strength: Floats, rng: np.random.Generator) -> np.ndarray:
@@ -50,12 +57,3 @@ def _strokes_moved(pool: Pool, strength: Floats, rng: np.random.Generator) -> np
     twist *= 0.03
     offset = (0.008 * shift - twist * middle).astype(np.complex64).repeat(lengths)
     return pool.points * (1 + twist).astype(np.complex64).repeat(lengths) + offset
-
-
-def _lifted_elsewhere(pool: Pool, rng: np.random.Generator) -> np.ndarray:
-    """Where strokes start, after joining some that nearly meet and splitting others."""
-    chance = rng.random(len(pool.first), np.float32)
-    near = np.abs(np.diff(pool.points, prepend=pool.points[0])) < 0.08
-    first = np.where(pool.first, ~(near & (chance < 0.3)), chance < 0.002)
-    first[pool.starts[:-1]] = True
-    return first

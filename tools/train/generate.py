@@ -4,10 +4,10 @@ import random
 
 import numpy as np
 
-from sketchsql.ink import Batch
 from sketchsql.synthetic.figures import Figure, clean, normalised
 from sketchsql.synthetic.writer import Writer
-from tools.train.grammar import Genes, symbol
+from tools.train.genes import Genes
+from tools.train.grammar import symbol
 from tools.train.pool import Pool
 
 SIBLINGS = 4  # classes in a family
@@ -30,14 +30,9 @@ def generate(families: int, characters: Pool, seed: int) -> Pool:
                 inks.append(clean(symbol(genes)))
                 for _ in range(DRAWINGS - 1):
                     genes.looseness = chooser.uniform(0.6, 1.6)
-                    inks.append(chooser.choice(writers).draw(_retraced(symbol(genes), chooser), rng))
-        pools.append(Pool.of(Batch.of(inks), np.arange(len(inks)) // DRAWINGS))
+                    inks.append(chooser.choice(writers).draw(symbol(genes), rng))
+        pools.append(Pool.of(inks, [f"{start * SIBLINGS + i // DRAWINGS:06}" for i in range(len(inks))]))
     return Pool.joined(pools)
-
-
-def _retraced(figure: Figure, chooser: random.Random) -> Figure:
-    """The figure, now and then with a piece gone over twice."""
-    return [*figure, chooser.choice(figure)] if chooser.random() < 0.15 else figure
 
 
 def _family(chooser: random.Random, letters: list[list[Figure]]) -> list[Genes]:

@@ -2,58 +2,48 @@
 
 import cmath
 import math
-import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 
 from sketchsql.synthetic.figures import Figure, arc, ellipse, line, moved, normalised, polygon, regular, wave
-
-T = TypeVar("T")
+from tools.train.genes import Genes
 
 _OUTLINES = ("box", "box", "box", "wedge", "wedge", "round", "round", "dome", "dome", "slanted", "tapered", "diamond")
 
 
-class Genes:
-    """The decisions that make one class of symbol, each drawn when the grammar first asks for it by name."""
-
-    def __init__(self, rng: random.Random, letters: list[list[Figure]]) -> None:
-        """`letters` holds real drawings of each of some characters, to serve as parts."""
-        self.rng, self.letters = rng, letters
-        self.choices: dict[str, object] = {}
-        self.sizes: dict[str, float] = {}
-        self.asked: dict[str, tuple[Sequence[object], float]] = {}
-        self.looseness = 0.0  # how far this drawing's proportions stray from its class's
-
-    def pick(self, name: str, *options: T, weight: float = 1) -> T:
-        """One of the options; to make one likelier, repeat it. `weight` is how often a mutant changes this decision."""
-        self.asked[name] = options, weight
-        if self.choices.get(name) not in options:
-            self.choices[name] = self.rng.choice(options)
-        return self.choices[name]
-
-    def size(self, name: str, low: float, high: float, spread: float = 0.2) -> float:
-        if name not in self.sizes:
-            self.sizes[name] = self.rng.random()
-        return (low + self.sizes[name] * (high - low)) * math.exp(self.stray(spread))
-
-    def stray(self, spread: float) -> float:
-        return self.rng.gauss(0, spread * self.looseness)
-
-    def mutant(self) -> "Genes":
-        """These genes with one decision made otherwise."""
-        (name,) = self.rng.choices(list(self.asked), [weight for _, weight in self.asked.values()])
-        other = self.rng.choice([option for option in self.asked[name][0] if option != self.choices[name]])
-        mutant = Genes(self.rng, self.letters)
-        mutant.choices, mutant.sizes = {**self.choices, name: other}, self.sizes
-        return mutant
-
-
 def symbol(genes: Genes) -> Figure:
-    layouts = [body] * 6 + [stem] * 5 + [group] * 3 + [path] * 2 + [lattice, _mark]
+    layouts = [body] * 6 + [stem] * 5 + [group] * 3 + [path] * 2 + [lattice, _mark, plain]
     return genes.pick("layout", *layouts, weight=0.01)(genes, "")
+
+
+def plain(genes: Genes, name: str) -> Figure:
+    """An outline that only its slant, its proportions or its ends tell from its siblings."""
+    width = genes.pick(name + "proportions", 1, 2.1, weight=2) * genes.size(name + "width", 0.9, 1.2, 0.06)
+    kind = genes.pick(
+        name + "plain", "box", "slanted", "tapered", "pointed", "round-ended", "oval", "diamond", weight=6
+    )
+    lean = genes.size(name + "lean", 0.35, 0.6, 0.12)
+    if kind == "oval":
+        figure = ellipse(0, width, 1)
+    elif kind == "round-ended":
+        half = 0.8 * width
+        figure = line(-half - 1j, half - 1j) + arc(half, 1, -90, 90)
+        figure += moved(figure, 0, -1)
+    else:
+        right = {
+            "box": [width - 1j, width + 1j],
+            "slanted": [width + lean - 1j, width - lean + 1j],
+            "tapered": [width - lean - 1j, width + lean + 1j],
+            "pointed": [width - lean - 1j, width + lean, width - lean + 1j],
+            "diamond": [width, 1j],
+        }[kind]
+        left = [-c.conjugate() for c in reversed(right)] if kind == "tapered" else [-c for c in right]
+        figure = polygon(*right, *left)
+    if genes.pick(name + "marked", False, False, True, weight=0.5):
+        figure += moved(normalised(_mark(genes, name + "mark")), complex(genes.stray(0.1), genes.stray(0.1)), 0.9)
+    return figure
 
 
 def body(genes: Genes, name: str) -> Figure:
