@@ -62,8 +62,8 @@ DECK = {
 DOCUMENT = {
     "word/document.xml": b"<d><p><t>a</t><anchor><positionH><posOffset>1</posOffset></positionH>%b</anchor></p></d>"
     % PART,
-    "word/_rels/document.xml.rels": LINKS % b"i",
-    "word/i": DECK["ppt/ink/ink1.xml"],
+    "word/_rels/document.xml.rels": LINKS % b"ink/ink1.xml",
+    "word/ink/ink1.xml": DECK["ppt/ink/ink1.xml"],
 }
 PAGES = b'{"cPages": {"pages": [{"id": "a", "idx": {"value": "b"}, "deleted": {"value": 0}}]}}'
 SVGS = [

@@ -86,7 +86,7 @@ def _drawings(stream: BinaryIO, name: str, format: str | None, reading: Reading)
     found = next((kind for kind, signature in _SIGNATURES.items() if signature.match(head)), None)
     if found or format in _SIGNATURES:
         return _binary(streams.whole(stream), found, format, reading)
-    if format in (None, "excalidraw") and opening[:1] != "{" and (name.endswith(".md") or opening.startswith("---")):
+    if format in (None, "excalidraw") and (name.endswith(".md") or opening.startswith("---")):
         scene = _module("embedded").in_markdown(streams.whole(stream).decode(encoding, "replace"))
         return _module("excalidraw").read(scene, reading)
     if format in _XML_ROOTS.values() or (format in (None, "excalidraw") and opening.startswith("<")):

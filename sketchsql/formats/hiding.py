@@ -24,6 +24,7 @@ def runs(mask: Bools) -> list[tuple[int, int]]:
 class Eraser:
     """A round eraser's path. It hides ink among the first `after` strokes, which were drawn before it."""
 
+    @np.errstate(all="ignore")
     def __init__(self, path: Stroke, radius: float, after: int, reading: Reading) -> None:
         self._path, self._reading = _points(path), reading
         if not (np.isfinite(self._path).all() and np.isfinite(radius)):

@@ -143,6 +143,7 @@ class Contexts:
         return affines
 
 
+@np.errstate(all="ignore")  # what overflows is refused later, as ink that is not finite
 def _inverse(affine: Affine) -> Affine:
     linear = np.linalg.inv(affine.matrix[:, :-1])
     return Affine(np.column_stack([linear, -linear @ affine.matrix[:, -1]]), affine.targets, affine.sources)

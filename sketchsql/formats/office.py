@@ -33,6 +33,9 @@ _LETTERS = 100  # on a line
 
 def read(archive: Archive, reading: Reading) -> Iterator[Drawing]:
     parts = sorted((int(match[1] or 0), name) for name in archive.names if (match := _INK_PART.fullmatch(name)))
+    if not parts:
+        reading.skipped["documents without ink"] += 1
+        return
     if "ppt/presentation.xml" in archive.names:
         drawings = _slides(archive, reading)
     elif "word/document.xml" in archive.names:
@@ -48,8 +51,6 @@ def read(archive: Archive, reading: Reading) -> Iterator[Drawing]:
         return
     for number, name in parts:  # ink that is on no slide or page, as in a workbook or a header
         yield _ink(archive, name, reading)[0].drawing("ink", number)
-    if not parts:
-        reading.skipped["documents without ink"] += 1
 
 
 def _slides(archive: Archive, reading: Reading) -> Iterator[Drawing]:

@@ -12,7 +12,7 @@ _DRAWINGS = (
 # These are opened too, but it is no error if they are not drawings. Of some, the summary can only say how to convert.
 _MAYBE_DRAWINGS = (
     *(".json", ".xml", ".md", ".pptx", ".docx", ".xlsx"),
-    *(".one", ".pdf", ".npz", ".npy", ".zip", ".gif", ".bmp", ".tif", ".tiff", ".heic", ".avif"),
+    *(".one", ".pdf", ".npz", ".npy", ".gif", ".bmp", ".tif", ".tiff", ".heic", ".avif"),
 )
 _TWO_SUFFIXES = re.compile(r"\.excalidraw(?=\.(md|svg|png)$)", re.IGNORECASE)
 
