@@ -57,4 +57,4 @@ class Reading:
         """Count points that a reader makes rather than reads, so that a small file cannot ask for billions."""
         self._work += points
         if self._work > MAX_FILE_POINTS:
-            raise SketchError(f"its curves, copies and erasers come to more than the limit of {MAX_FILE_POINTS:,} points")
+            raise SketchError(f"its curves, copies and erasers pass the limit of {MAX_FILE_POINTS:,} points")

@@ -13,7 +13,7 @@ from sketchsql.formats.streams import check_unpacked, most_unpacked
 _TYPE = "application/vnd.excalidraw+json"
 _CHUNK = f"tEXt{_TYPE}\0".encode()
 _PAYLOAD = re.compile(r"<!--\s*payload-start\s*-->([^<]*)<!--\s*payload-end")
-_DRAWING = re.compile(r"^#+ Drawing[ \t]*\r?\n\s*```(compressed-json|json)", re.MULTILINE)
+_DRAWING = re.compile(r"^#+ Drawing[ \t]*\n\s*```(compressed-json|json)", re.MULTILINE)
 _FENCE = re.compile(r"^[ \t]*```", re.MULTILINE)
 
 
@@ -40,6 +40,7 @@ def in_svg(text: str) -> Any:
 
 def in_markdown(text: str) -> Any:
     """The scene is the last block under a heading "Drawing": the note's own text comes before it."""
+    text = text.replace("\r", "\n")
     blocks = list(_DRAWING.finditer(text)) if "excalidraw-plugin" in text else []
     if not blocks:
         raise NotInkError("Markdown without an Excalidraw drawing")

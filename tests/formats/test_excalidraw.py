@@ -161,7 +161,7 @@ COMPRESSED = (
 )
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_obsidian(line_end):
     (plain,) = read(note("json", json.dumps(scene(BOX), indent=1)).replace("\n", line_end))
     assert Ink(plain.strokes) == ink(scene(BOX))
