@@ -9,12 +9,13 @@ from sketchsql.results import Candidate, Hit, Match, Matches
 
 if TYPE_CHECKING:
     from sketchsql.database import Database, connect
-    from sketchsql.sql.registry import register
+    from sketchsql.sketches import Sketches
+    from sketchsql.sql.attach import register
 
-__all__ = ["Candidate", "Database", "Hit", "Ink", "Match", "Matches", "SketchError", "connect", "register"]
+__all__ = ["Candidate", "Database", "Hit", "Ink", "Match", "Matches", "SketchError", "Sketches", "connect", "register"]
 
 # Loaded on first use, so that a program that wants only ink, or only the numeric code, does not pay for the database.
-_HOMES = {"Database": "database", "connect": "database", "register": "sql.registry"}
+_HOMES = {"Database": "database", "connect": "database", "Sketches": "sketches", "register": "sql.attach"}
 
 if not TYPE_CHECKING:
 

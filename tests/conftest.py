@@ -45,4 +45,4 @@ def small_cells(monkeypatch):
     """Lower the index's thresholds, so that a few hundred sketches pass them all."""
     for name, value in {"USUAL_SIZE": 20, "LARGEST_SIZE": 40, "SMALLEST_SIZE": 4, "INDEXED_FROM": 80}.items():
         monkeypatch.setattr(f"sketchsql.index.cells.{name}", value)
-    monkeypatch.setattr("sketchsql.store.shape_search._FEW", 30)
+    monkeypatch.setattr("sketchsql.store.query.shape._FEW", 30)

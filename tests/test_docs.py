@@ -30,7 +30,7 @@ def test_every_function_is_in_the_reference_with_its_arguments():
 
 
 def test_every_table_is_documented(db):
-    sql = "SELECT name FROM pragma_table_list WHERE name NOT LIKE 'sqlite%'"
+    sql = "SELECT name FROM pragma_table_list WHERE name NOT LIKE 'sqlite%' AND type <> 'virtual'"
     assert [name for (name,) in db.execute(sql) if f"`{name}`" not in TEXT["sql.md"] + TEXT["file-format.md"]] == []
 
 
@@ -44,7 +44,7 @@ def test_every_command_and_option_is_documented(capsys):
 
 
 def test_every_python_name_is_documented():
-    methods = [name for name in vars(sketchsql.Database) if not name.startswith("_")]
+    methods = [name for name in vars(sketchsql.Sketches) if not name.startswith("_")]
     assert [name for name in sketchsql.__all__ + methods if f"`{name}" not in TEXT["python.md"]] == []
 
 

@@ -20,6 +20,7 @@ LAYERS = [
     "store",
     "sql",
     "transfer",
+    "sketches",
     "database",
     "evaluation web datasette",
     "cli",

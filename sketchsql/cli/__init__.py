@@ -1,6 +1,7 @@
 """The command line. Each command is a module with `configure(parser)` and `run(args)`, imported when it is used."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -27,6 +28,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label may hold letters that the terminal's encoding lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
     command = words[0] if words and words[0] in COMMANDS else _overview().parse_args(words[:1]).command
     args = parser_for(command).parse_intermixed_args(words[1:])  # so that an option may stand between two arguments
@@ -37,6 +40,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     except (SketchError, apsw.Error, OSError) as error:
         print(f"sketchsql: {printable(str(error))}", file=sys.stderr)
+        return 1
+    except UnicodeError as error:
+        print(f"sketchsql: some text is not valid UTF-8 ({error}); in SQL, CAST it AS BLOB", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("sketchsql: interrupted", file=sys.stderr)

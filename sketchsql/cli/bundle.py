@@ -11,7 +11,6 @@ import apsw
 from sketchsql.cli.output import printable
 from sketchsql.database import connect
 from sketchsql.errors import SketchError
-from sketchsql.store.store import Store
 from sketchsql.transfer import bundle
 from sketchsql.transfer.paths import SIDECARS, is_database_file
 
@@ -33,12 +32,14 @@ def run(args: argparse.Namespace) -> int:
         with closing(connect(args.db, readonly=True)) as db:
             db.execute("VACUUM INTO ?", [draft])
         with closing(apsw.Connection(draft)) as plain:
-            bundle.strip(Store(plain), args.keep_queries)
+            bundle.strip(plain, args.keep_queries)
         with closing(connect(draft)) as db:
             bundle.tidy(db.store)
             if args.vec0:
                 bundle.add_vec0(db.store)
-            derived, errors = (db.store.value(f"SELECT count(*) FROM sketch_{name}") for name in ("derived", "errors"))
+            derived, errors = (
+                db.store.value(f"SELECT count(*) FROM sketch_{name}") for name in ("checksums", "errors")
+            )
             db.execute("VACUUM INTO ?", [finished])  # no free page, and no leftover byte in a used one
         with open(finished, "r+b") as file:
             os.fsync(file.fileno())

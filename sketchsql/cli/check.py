@@ -17,15 +17,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with closing(connect(args.db, readonly=True)) as db:
         problems = check(db.store)
-        usable = db.store.mark.condition.usable
-        junk = db.store.value("SELECT count(*) FROM sketch_errors") if usable else 0
+        sound = db.store.state().sound()
+        junk = db.store.value("SELECT count(*) FROM sketch_errors") if sound else 0
     if problems or args.json:
         print_rows(Problem._fields, problems, args.json)
     if any(problem.table == "file" for problem in problems):
         advice = "SQLite's own structure is damaged: restore a backup, or try `.recover` in the sqlite3 shell."
     elif problems:
         advice = f"{len(problems):,} problems. `sketchsql rebuild` derives everything again from the ink."
-    elif not usable:
+    elif not sound:
         advice = "No problems. Another version derived this file; the next writable connect derives it again."
     else:
         advice = "No problems."

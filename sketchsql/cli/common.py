@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sketchsql import formats
+from sketchsql.arrays import Ints
 from sketchsql.database import Database, connect
 from sketchsql.errors import SketchError
 from sketchsql.ink import Ink
@@ -23,8 +24,14 @@ def open_existing(path: str) -> Database:
 def add_query_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("db", metavar="DB")
     parser.add_argument("file", metavar="FILE", help="a drawing in any format that import reads; - for standard input")
+    parser.add_argument("--where", metavar="SQL", help="use only the rows of sketches that meet this condition")
     parser.add_argument("--json", action="store_true", help="print the rows as JSON")
     parser.add_argument("--sheet", metavar="SVG", type=_svg_path, help="also write the query and results as a picture")
+
+
+def within(db: Database, args: argparse.Namespace) -> Ints | None:
+    """The ids that --where lets through."""
+    return None if args.where is None else db.store.ids(f"SELECT id FROM main.sketches WHERE ({args.where}\n)")
 
 
 def _svg_path(name: str) -> Path:

@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with closing(open_existing(args.db)) as db:
         db.rebuild()
-        derived, errors = (db.store.value(f"SELECT count(*) FROM sketch_{name}") for name in ("derived", "errors"))
+        derived, errors = (db.store.value(f"SELECT count(*) FROM sketch_{name}") for name in ("checksums", "errors"))
     print(
         f"Rebuilt {derived:,} sketches." + (f" {errors:,} rows hold no valid ink: see sketch_errors." if errors else "")
     )

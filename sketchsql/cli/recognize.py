@@ -4,10 +4,13 @@ import argparse
 import sys
 from contextlib import closing
 
-from sketchsql.cli.common import add_query_arguments, open_existing, read_query, write_sheet
+import numpy as np
+
+from sketchsql.arrays import Ints
+from sketchsql.cli.common import add_query_arguments, open_existing, read_query, within, write_sheet
 from sketchsql.cli.output import print_rows
 from sketchsql.database import Database
-from sketchsql.ink import Ink, as_ink
+from sketchsql.ink import Ink
 from sketchsql.sql.recognition import METHODS
 
 
@@ -23,23 +26,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     query = read_query(args)
     with closing(open_existing(args.db)) as db:
+        ids = within(db, args)
         if args.unfinished:
-            found = db.complete(query, args.author, args.k)
+            found = db.complete(query, args.author, args.k, ids)
         else:
-            found = db.candidates(query, args.author, args.k, args.method)
+            found = db.candidates(query, args.author, args.k, args.method, ids)
         print_rows(["rank", "label", "score"], ((one.rank, one.label, one.score) for one in found), args.json)
         if args.k and not found:
-            print("nothing is taught yet: add sketches that have a label", file=sys.stderr)
-        elif not args.unfinished and db.recognize(query, args.author, args.method) is None:
+            advice = "add sketches that have a label" if ids is None else "no labelled sketch meets --where"
+            print(f"nothing is taught yet: {advice}", file=sys.stderr)
+        elif not args.unfinished and db.recognize(query, args.author, args.method, ids) is None:
             print("the drawing is like nothing taught", file=sys.stderr)
         if args.sheet:
-            cells = [(ink, f"{one.label}\n{one.score:.2f}") for one in found for ink in _nearest(db, query, one.label)]
+            cells = [
+                (ink, f"{one.label}\n{one.score:.2f}") for one in found for ink in _nearest(db, query, one.label, ids)
+            ]
             write_sheet(args.sheet, query, cells)
     return 0
 
 
-def _nearest(db: Database, query: Ink, label: str) -> list[Ink]:
+def _nearest(db: Database, query: Ink, label: str, within: Ints | None) -> list[Ink]:
     """The label's example that looks most like the query."""
-    sql = """SELECT s.ink FROM sketch_search(?, 1, NULL, (SELECT json_group_array(id) FROM sketches WHERE label = ?))
-             JOIN sketches AS s USING (id)"""
-    return [as_ink(ink) for (ink,) in db.store.rows(sql, query, label)]
+    ids = db.store.ids("SELECT id FROM main.sketches WHERE label = ?", label)
+    return [match.ink for match in db.search(query, 1, within=ids if within is None else np.intersect1d(ids, within))]

@@ -3,11 +3,12 @@
 import argparse
 from contextlib import closing
 
-from sketchsql.cli.common import add_query_arguments, open_existing, read_query, write_sheet
+from sketchsql.cli.common import add_query_arguments, open_existing, read_query, within, write_sheet
 from sketchsql.cli.output import print_rows
 from sketchsql.database import Database
 from sketchsql.ink import Ink, as_ink
 from sketchsql.methods import METHODS
+from sketchsql.store.inks import RAW_INK
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,22 +27,25 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _whole(db: Database, query: Ink, args: argparse.Namespace) -> None:
-    sql = """SELECT r.rank, id, r.similarity, r.distance, s.label, s.author, s.source, s.ink
-             FROM sketch_search(?, ?, ?) AS r JOIN sketches AS s USING (id) ORDER BY r.rank"""
-    rows = db.store.rows(sql, query, args.k, args.method)
-    columns = ["rank", "id", "similarity", "distance", "label", "author", "source"]
-    print_rows(columns, (row[:-1] for row in rows), args.json)
+    found = db.search(query, args.k, args.method, within(db, args))
+    rows = [(m.rank, m.id, m.similarity, m.distance, m.label, m.author, _column(db, "source", m.id)) for m in found]
+    print_rows(["rank", "id", "similarity", "distance", "label", "author", "source"], rows, args.json)
     if args.sheet:
-        write_sheet(args.sheet, query, [(as_ink(row[-1]), f"{row[4] or ''}\n#{row[1]} {row[2]:.2f}") for row in rows])
+        write_sheet(args.sheet, query, [(m.ink, f"{m.label or ''}\n#{m.id} {m.similarity:.2f}") for m in found])
+
+
+def _column(db: Database, name: str, sketch: int) -> str | None:
+    raw: bytes | None = db.store.value(f"SELECT CAST({name} AS BLOB) FROM main.sketches WHERE id = ?", sketch)
+    return db.store.text(raw)
 
 
 def _inside(db: Database, query: Ink, args: argparse.Namespace) -> None:
     rows, pictures = [], []
-    for hit in db.spot(query, args.k):
-        ((label, source, page),) = db.store.rows("SELECT label, source, ink FROM sketches WHERE id = ?", hit.id)
+    for hit in db.spot(query, args.k, within(db, args)):
+        label, source = (_column(db, name, hit.id) for name in ("label", "source"))
         rows.append((hit.rank, hit.id, hit.similarity, label, source, *hit.box, hit.strokes))
         if args.sheet:
-            strokes = as_ink(page).strokes
+            strokes = as_ink(db.store.value(f"SELECT {RAW_INK} FROM main.sketches WHERE id = ?", hit.id)).strokes
             pictures.append((Ink([strokes[n] for n in hit.strokes]), f"#{hit.id} {hit.similarity:.2f}"))
     print_rows(["rank", "id", "similarity", "label", "source", "x0", "y0", "x1", "y1", "strokes"], rows, args.json)
     if args.sheet:

@@ -24,6 +24,8 @@ def run(args: argparse.Namespace) -> int:
     with closing(connect(args.db, readonly=args.readonly)) as db:
         if args.sql is not None:
             _statements(db, args.sql, args.json)
+            if db.in_transaction:
+                raise SketchError("the transaction was not committed, so it was rolled back")
             return 0
         return _shell(db, args.json)
 
@@ -39,16 +41,21 @@ def _statements(db: Database, sql: str, as_json: bool) -> None:
         else:
             rows.fetchall()
         sql = statement.query_remaining or ""
-    if db.in_transaction:
-        raise SketchError("the transaction was not committed, so it was rolled back")
 
 
 def _shell(db: Database, as_json: bool) -> int:
     from apsw.shell import Shell
 
-    shell = Shell(db=db)
-    if as_json:
-        shell.process_command(".mode json")
+    class JsonShell(Shell):
+        """The shell's own JSON breaks on a blob."""
+
+        def process_complete_line(self, command: str) -> None:
+            if command.lstrip().startswith("."):
+                super().process_complete_line(command)  # type: ignore[no-untyped-call]
+            else:
+                _statements(db, command, as_json=True)
+
+    shell = (JsonShell if as_json else Shell)(db=db)
     if sys.stdin.isatty():
         shell.cmdloop()
         return 0

@@ -9,6 +9,7 @@ from sketchsql.errors import SketchError
 from sketchsql.evaluation.recognition import RecognitionScore, recognition_scores
 from sketchsql.evaluation.retrieval import SearchScore, search_scores
 from sketchsql.evaluation.samples import sample
+from sketchsql.sql.attach import attach
 
 __all__ = ["RecognitionScore", "Report", "SearchScore", "evaluate"]
 
@@ -29,7 +30,7 @@ def evaluate(db: apsw.Connection, *, sketches: int = SKETCHES, queries: int = QU
     """Search and recognition figures from `queries` trials among at most `sketches` rows. `db` is only read."""
     if sketches < 3 or queries < 1:
         raise SketchError("an evaluation needs at least 3 sketches and 1 query")
-    labelled, pooled, single_user = sample(db, sketches, random.Random(seed))
+    labelled, pooled, single_user = sample(attach(db), sketches, random.Random(seed))
     search = search_scores("pooled", [pooled], queries)
     labels = len({row.label for row in pooled})
     if not search:

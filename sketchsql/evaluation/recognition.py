@@ -42,7 +42,7 @@ def recognition_scores(rows: Sequence[Row], tests: int) -> list[RecognitionScore
                 labels = [None if key in held_out else row.label for key, row in enumerate(rows)]
                 with db:
                     db.executemany(
-                        "UPDATE sketches SET label = ?2 WHERE id = ?1 AND label IS NOT ?2", enumerate(labels)
+                        "UPDATE main.sketches SET label = ?2 WHERE id = ?1 AND label IS NOT ?2", enumerate(labels)
                     )
                 taught = set(labels)
                 fair = [rows[key] for key in sorted(held_out) if rows[key].label in taught]

@@ -31,6 +31,28 @@ def parse_json(text: str | bytes) -> Any:
         raise SketchError(f"not valid JSON: {error}") from None
 
 
+def to_json(value: Any) -> str:
+    """Strict JSON, failing with a `SketchError`. NaN, which data frames write for a missing value, becomes null."""
+    try:
+        try:
+            return _STRICT_JSON.encode(value)
+        except ValueError:
+            return _STRICT_JSON.encode(json.loads(json.dumps(value, default=_plain), parse_constant=lambda _: None))
+    except RecursionError:
+        raise SketchError("the JSON is nested too deeply") from None
+    except (TypeError, ValueError) as error:
+        raise SketchError(f"it cannot be written as JSON: {error}") from None
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise TypeError(f"it holds a {type(value).__name__}")
+
+
+_STRICT_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain)
+
+
 @contextmanager
 def written_by(program: str, place: str) -> Iterator[None]:
     """Turn a key that is missing from a program's JSON, or a value of the wrong kind, into an error that says so."""

@@ -1,6 +1,5 @@
 """The index of a large file: embeddings as bytes, grouped in k-means cells, of which a search reads the nearest few."""
 
-import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -25,6 +24,8 @@ _COVER = 3  # candidates for each result wanted, at least
 _REACH = 0.4  # see `shortlist`; enough for a recall of 0.98 on the benchmark's million
 _MOST_PROBES = 5  # times the first probes: far from all ink, every cell is about as near as the next
 _ROUGHNESS = 0.002  # three times the usual error of a distance worked out from bytes
+_CROWD = 0.05  # cells are a crowd if their squared distance apart is under this share of that from the query
+_CROWD_SIZE = 3  # cells that are read of a crowd
 _SCANNED = 64  # cells turned into floats at once: they stay in the processor's cache
 
 
@@ -48,11 +49,11 @@ class Centres:
 
     def __init__(self, centres: Vectors) -> None:
         self.ids, self.values = centres
-        self._halves = np.einsum("ij,ij->i", self.values, self.values) / 2
+        self.halves = np.einsum("ij,ij->i", self.values, self.values) / 2
 
     def nearness(self, points: Floats) -> Floats:
         """(..., cells): −½ the squared distance from each point, plus a constant for each point."""
-        return np.asarray(points @ self.values.T - self._halves)
+        return np.asarray(points @ self.values.T - self.halves)
 
     def nearest(self, points: Floats) -> Ints:
         """The id of the nearest cell to each of (n, dimensions)."""
@@ -62,17 +63,12 @@ class Centres:
 
 def partition(entries: Entries, seeds: Floats) -> list[tuple[Floats, Entries]]:
     """Group entries afresh into cells of about the usual size, starting k-means from the centres that they had."""
-    from sklearn.cluster import KMeans, kmeans_plusplus
-    from sklearn.exceptions import ConvergenceWarning
-
     points = decode(entries)
     if (entries["codes"] == entries["codes"][0]).all():  # no centres can part copies, so they are cut in order of id
         ordered = entries[entries["id"].argsort()]
         return [(points[0], ordered[at : at + USUAL_SIZE]) for at in range(0, len(entries), USUAL_SIZE)]
     count = max(2, round(len(entries) / USUAL_SIZE))
-    start = np.concatenate([seeds[: count - 1], kmeans_plusplus(points, max(1, count - len(seeds)), random_state=0)[0]])
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # fewer distinct points than cells
-        labels = KMeans(count, init=start, n_init=1, max_iter=_LLOYD_STEPS, tol=0).fit(points).labels_
+    labels = _k_means(points, _spread(points, seeds[: count - 1], count))
     if (labels == labels[0]).all():  # too alike for float32
         labels = np.arange(len(entries)) * count // len(entries)
     cells: list[tuple[Floats, Entries]] = []
@@ -81,6 +77,51 @@ def partition(entries: Entries, seeds: Floats) -> list[tuple[Floats, Entries]]:
         too_many = inside.sum() > LARGEST_SIZE
         cells += partition(entries[inside], seeds[:0]) if too_many else [(points[inside].mean(axis=0), entries[inside])]
     return cells
+
+
+def _spread(points: Floats, seeds: Floats, count: int) -> Floats:
+    """k-means++: add points to the seeds, each drawn in proportion to its squared distance from those so far."""
+    rng = np.random.default_rng(0)
+    chosen = list(seeds) if len(seeds) else [points[rng.integers(len(points))]]
+    squares = 1 - 2 * Centres(Vectors(np.arange(len(chosen)), np.array(chosen))).nearness(points).max(axis=1)
+    while len(chosen) < count:
+        weights = np.maximum(squares, 1e-9).cumsum(dtype=float)
+        chosen.append(points[weights.searchsorted(rng.random() * weights[-1])])
+        squares = np.minimum(squares, 2 - 2 * (points @ chosen[-1]))
+    return np.array(chosen)
+
+
+def _k_means(points: Floats, centres: Floats) -> Ints:
+    """Each point's group, by Lloyd's steps. scikit-learn's runs on OpenMP, which hangs for ever in a forked child."""
+    for _ in range(_LLOYD_STEPS):
+        labels = Centres(Vectors(np.arange(len(centres)), centres)).nearest(points)
+        order = labels.argsort(kind="stable")
+        _, starts, sizes = np.unique(labels[order], return_index=True, return_counts=True)
+        centres = (np.add.reduceat(points[order], starts) / sizes[:, None]).astype(np.float32)
+    return Centres(Vectors(np.arange(len(centres)), centres)).nearest(points)
+
+
+def _first_cells(centres: Centres, gaps: Floats, count: int, distance: float) -> Ints:
+    """The nearest cells. Copies of one drawing can fill any number, so a crowd of cells counts as a few of them.
+
+    `gaps`, (cells,), are the squared distances of the centres less `distance`, which is that of the nearest.
+    """
+    chosen: list[Ints] = []
+    left = gaps.copy()
+    while count > 0:
+        near = within_reach(left, count)
+        near = near[left[near] < np.inf]
+        values, halves = centres.values[near], centres.halves[near]
+        crowded = 2 * (halves + halves[:, None] - values @ values.T) <= _CROWD * (gaps[near] + distance)[:, None] + 1e-6
+        sizes = crowded.sum(axis=1)
+        if sizes.max(initial=0) <= _CROWD_SIZE:
+            return np.concatenate([*chosen, near])
+        head = near[sizes.argmax()]
+        apart = 2 * (centres.halves[head] - centres.nearness(centres.values[head]))
+        crowd = ((apart <= 4 * _CROWD * (gaps[head] + distance) + 1e-5) & (left < np.inf)).nonzero()[0]
+        chosen.append(crowd[np.lexsort((crowd, gaps[crowd].round(5)))[:_CROWD_SIZE]])
+        left[crowd], count = np.inf, count - 1
+    return np.concatenate(chosen)
 
 
 def shortlist(
@@ -120,6 +161,10 @@ def shortlist(
 
     probes = len(gaps) if exact else _FIRST_PROBES + len(target.modes) + _COVER * k // USUAL_SIZE
     probe(within_reach(gaps, probes))
+    if probes <= _MOST_PROBES * _FIRST_PROBES:  # a search for more results reads through a crowd anyway
+        probe(
+            _first_cells(centres, gaps, probes, float(((target.modes**2).sum(axis=1) - 2 * nearness.max(axis=1)).min()))
+        )
     while len(ids) < _COVER * k and probes < len(gaps):
         probes *= 2
         probe(within_reach(gaps, probes))

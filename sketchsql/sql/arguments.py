@@ -1,6 +1,7 @@
 """SQL values as the arguments that functions share, with an error that names what is wrong."""
 
 from collections.abc import Collection
+from functools import lru_cache
 
 import numpy as np
 
@@ -26,7 +27,7 @@ def batch(value: object) -> Batch:
 
 
 def count(value: object, name: str = "k") -> int | None:
-    if isinstance(value, float) and value.is_integer():
+    if isinstance(value, np.integer) or (isinstance(value, float) and value.is_integer()):
         value = int(value)
     if value is None or (isinstance(value, int) and value >= 0):
         return value and min(value, _LARGEST)
@@ -50,17 +51,28 @@ def author(value: object) -> str | None:
 
 
 def ids(value: object) -> Ints | None:
-    """A JSON array of ids, in order and each once."""
+    """A JSON array of ids, or an array from Python, in order and each once."""
     if value is None:
         return None
+    return _ordered(value) if isinstance(value, np.ndarray) else _parsed_ids(value)
+
+
+@lru_cache(maxsize=8)  # an app passes the same few lists again and again
+def _parsed_ids(value: object) -> Ints:
     listed = parse_json(value) if isinstance(value, str | bytes) else None
     if not isinstance(listed, list) or not set(map(type, listed)) <= {int, type(None)}:
         raise SketchError("within must be a JSON array of ids, such as (SELECT json_group_array(id) FROM sketches)")
     try:
-        found = np.sort(np.array([item for item in listed if item is not None], np.int64))
+        return _ordered(np.array([item for item in listed if item is not None], np.int64))
     except OverflowError:
         raise SketchError("within has a number too large to be an id") from None
-    return found[np.append(True, found[1:] != found[:-1])] if len(found) else found
+
+
+def _ordered(ids: Ints) -> Ints:
+    if (ids[1:] > ids[:-1]).all():
+        return ids
+    ids = np.sort(ids)
+    return np.asarray(ids[np.append(True, ids[1:] != ids[:-1])])
 
 
 def method(value: object, *operands: object) -> Method:

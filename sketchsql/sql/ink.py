@@ -12,7 +12,7 @@ from sketchsql.sql.arguments import choice
 from sketchsql.sql.kinds import Function, Scalar
 
 
-def _ink(value: object, format: object = None) -> bytes:
+def to_blob(value: object, format: object = None) -> bytes:
     name = None if format is None else choice(format, formats.FORMATS, "format")
     if not isinstance(value, str | bytes) or (isinstance(value, bytes) and value.startswith(MAGIC)):
         return as_ink(value).to_blob()
@@ -30,10 +30,10 @@ def _duration(ink: object) -> float | None:
 
 
 FUNCTIONS: list[Function] = [
-    Scalar("sketch_ink", "value format", _ink),
-    Scalar("sketch_json", "ink layout", _json),
+    Scalar("sketch_ink", "value format", to_blob),
+    Scalar("sketch_json", "ink layout", _json, portable=True),
     Scalar("sketch_inkml", "ink", lambda ink: inkmlwriter.document(formats.Drawing(as_ink(ink).strokes))),
-    Scalar("sketch_stroke_count", "ink", lambda ink: len(as_ink(ink))),
-    Scalar("sketch_duration", "ink", _duration),
-    Scalar("sketch_box", "ink", lambda ink: json.dumps(as_ink(ink).box, separators=(",", ":"))),
+    Scalar("sketch_stroke_count", "ink", lambda ink: len(as_ink(ink)), portable=True),
+    Scalar("sketch_duration", "ink", _duration, portable=True),
+    Scalar("sketch_box", "ink", lambda ink: json.dumps(as_ink(ink).box, separators=(",", ":")), portable=True),
 ]

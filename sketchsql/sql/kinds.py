@@ -11,7 +11,8 @@ class Scalar(NamedTuple):
     arguments: str  # their names, with spaces between
     call: Callable[..., Any]
     required: int = 1
-    reads: bool = False  # whether it reads tables. If not, it is deterministic, and works on any connection
+    reads: bool = False  # whether it reads tables
+    portable: bool = False  # whether every machine and version gives the same bits, so that an index may use it
 
 
 class Table(NamedTuple):
@@ -21,6 +22,10 @@ class Table(NamedTuple):
     arguments: str
     columns: str  # as in CREATE TABLE
     call: Callable[..., Iterable[Sequence[Any]]]
+
+    @property
+    def names(self) -> list[str]:
+        return [column.split()[0] for column in self.columns.split(",")]
 
 
 Function = Scalar | Table

@@ -1,21 +1,16 @@
-"""Putting the functions on a connection."""
+"""Every SQL function, and each as a scalar on a connection."""
 
-import sqlite3
+import json
 from collections.abc import Callable
-from functools import partial
-from typing import Any, cast
+from functools import lru_cache, partial
+from itertools import zip_longest
+from typing import Any
 
-import apsw
-import sqlite_vec
-
-from sketchsql.errors import SketchError
-from sketchsql.ink import Ink
+from sketchsql.ink import as_ink
 from sketchsql.sql import ink, pictures, recognition, search, spotting, strokes, topology
-from sketchsql.sql.guard import Guard
-from sketchsql.sql.kinds import Function, Scalar
-from sketchsql.sql.table import TableFunction
-from sketchsql.store import schema, upkeep
+from sketchsql.sql.kinds import Function, Scalar, Table
 from sketchsql.store.store import Store
+from sketchsql.store.threads import one_blas_thread
 
 FUNCTIONS: list[Function] = [
     function
@@ -24,81 +19,44 @@ FUNCTIONS: list[Function] = [
 ]
 
 
-def register(connection: apsw.Connection | sqlite3.Connection) -> None:
-    """Add sketchsql to an app's own connection, and its tables to that database if it has none yet.
-
-    A connection of the standard library's gets only the functions that read no table.
-    """
-    if isinstance(connection, sqlite3.Connection):
-        _register_standard(connection)
-    elif isinstance(connection, apsw.Connection):
-        if "sketch_guard" not in {name for (name,) in Store(connection).rows("PRAGMA module_list")}:
-            attach(connection)
-    else:
-        raise SketchError(f"register takes an apsw or sqlite3 connection, not {type(connection).__name__}")
-
-
-def attach(db: apsw.Connection) -> Store:
-    if db.in_transaction:
-        raise SketchError("register must be called outside a transaction, since a rollback would undo part of it")
-    store = Store(db)
-    _load_sqlite_vec(db)
-    query_only = store.value("PRAGMA query_only")
-    upkeep.prepare(store, writable=not (query_only or db.readonly("main")))
+def add_scalars(store: Store) -> None:
+    # SQLite cannot read a schema that has an index or a generated column on a function that is not deterministic.
+    schema = "SELECT lower(sql) FROM main.sqlite_schema WHERE type IN ('index', 'table') AND sql LIKE '%sketch%'"
+    stored = "".join("".join(sql.split()) for (sql,) in store.rows(schema))
+    call: Callable[..., Any]
     for function in FUNCTIONS:
-        if isinstance(function, Scalar):
-            call = _null_safe(partial(function.call, store) if function.reads else function.call)
-            for arity in _arities(function):
-                pure = not function.reads
-                db.create_scalar_function(function.name, call, arity, deterministic=pure, flags=apsw.SQLITE_INNOCUOUS)
+        if isinstance(function, Table):
+            call, required, deterministic = partial(_as_json, store, function), 1, False
         else:
-            module = cast(Any, TableFunction(store, function))
-            db.create_module(function.name, module, use_bestindex_object=True, eponymous_only=True, read_only=True)
-    db.create_module("sketch_guard", cast(Any, Guard(store)), eponymous_only=True)
-    store.run("PRAGMA query_only = 0")  # it forbids TEMP objects too
-    try:
-        store.run(schema.connection_script())
-    finally:
-        store.run(f"PRAGMA query_only = {int(query_only)}")
-    db.convert_binding = partial(_bind, db.convert_binding)
-    return store
+            call, required = _callable(store, function), function.required
+            deterministic = function.portable or (not function.reads and f"{function.name}(" in stored)
+        for arity in range(required, len(function.arguments.split()) + 1):
+            store.driver.add_function(function.name, arity, call, deterministic)
 
 
-def _load_sqlite_vec(db: apsw.Connection) -> None:
-    """This allows the C call alone, and briefly: SQL in a file must never be able to load code."""
-    allowed = db.config(apsw.SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, -1)
-    db.config(apsw.SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 1)
-    try:
-        db.load_extension(sqlite_vec.loadable_path())
-    finally:
-        db.config(apsw.SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, allowed)
+def _callable(store: Store, function: Scalar) -> Callable[..., Any]:
+    call = partial(function.call, store) if function.reads else function.call
+
+    def null_safe(first: object, *rest: object) -> Any:
+        return None if first is None else call(first, *rest)
+
+    def on_one_thread(*values: object) -> Any:
+        with one_blas_thread:
+            return null_safe(*values)
+
+    if function.portable:
+        return null_safe
+    # SQLite works out a constant call once only if it is deterministic, and would otherwise repeat it for every row.
+    return on_one_thread if function.reads else lru_cache(maxsize=4, typed=True)(on_one_thread)
 
 
-def _register_standard(connection: sqlite3.Connection) -> None:
-    for function in FUNCTIONS:
-        if isinstance(function, Scalar) and not function.reads:
-            for arity in _arities(function):
-                connection.create_function(function.name, arity, _null_safe(function.call), deterministic=True)
-    if hasattr(connection, "enable_load_extension"):  # some builds of Python leave it out
-        connection.enable_load_extension(True)
-        try:
-            connection.load_extension(sqlite_vec.loadable_path())
-        finally:
-            connection.enable_load_extension(False)
+def _as_json(store: Store, function: Table, *given: object) -> str:
+    """A table-valued function's rows as an array of objects. JSON has no blobs, so ink in them is JSON text."""
+    values = [value for value, _ in zip_longest(given, function.arguments.split())]
+    with one_blas_thread:
+        rows = () if values[0] is None else function.call(store, *values)
+        names = function.names
+        return _ENCODER.encode([dict(zip(names, row, strict=True)) for row in rows])
 
 
-def _arities(function: Scalar) -> range:
-    return range(function.required, len(function.arguments.split()) + 1)
-
-
-def _null_safe(call: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda first, *rest: None if first is None else call(first, *rest)
-
-
-def _bind(previous: Callable[..., Any] | None, cursor: apsw.Cursor, number: int, value: object) -> Any:
-    if isinstance(value, Ink):
-        return value.to_blob()
-    if previous is None:
-        hint = "; for strokes, pass Ink(strokes)" if isinstance(value, list) else ""
-        raise TypeError(f"a value of type {type(value).__name__} cannot be bound{hint}")
-    return previous(cursor, number, value)
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=lambda blob: as_ink(blob).to_json())

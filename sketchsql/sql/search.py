@@ -10,8 +10,8 @@ from sketchsql.index.targets import Point
 from sketchsql.methods import METHODS, SHAPE, TOPOLOGY, Method, similarity
 from sketchsql.sql import arguments
 from sketchsql.sql.kinds import Function, Scalar, Table
-from sketchsql.store.feedback import refine
-from sketchsql.store.search import Result, search
+from sketchsql.store.query.feedback import refine
+from sketchsql.store.query.search import Result, ranked
 from sketchsql.store.store import Store
 
 _RESULT = "id INTEGER, rank INTEGER, distance REAL, similarity REAL"
@@ -38,15 +38,15 @@ def _similarity(a: object, b: object, method: object = None, threshold: object =
     return similarity(math.sqrt(difference.dot(difference)), threshold)
 
 
-def _search(store: Store, ink: object, k: object, method: object, within: object) -> Iterator[Result]:
+def search(store: Store, ink: object, k: object, method: object, within: object) -> Iterator[Result]:
     chosen = arguments.method(method, ink)
-    return search(store, chosen, Point(arguments.vector(ink, chosen)), arguments.count(k), arguments.ids(within))
+    return ranked(store, chosen, Point(arguments.vector(ink, chosen)), arguments.count(k), arguments.ids(within))
 
 
 FUNCTIONS: list[Function] = [
     Scalar("sketch_embedding", "ink", partial(_vector, SHAPE)),
     Scalar("sketch_features", "ink", partial(_vector, TOPOLOGY)),
     Scalar("sketch_similarity", "a b method threshold", _similarity, required=2),
-    Table("sketch_search", "ink k method within", _RESULT, _search),
+    Table("sketch_search", "ink k method within", _RESULT, search),
     Table("sketch_refine", "query_id", _RESULT, refine),
 ]

@@ -3,15 +3,15 @@
 from sketchsql.recognition import habit
 from sketchsql.sql import arguments
 from sketchsql.sql.kinds import Function, Table
-from sketchsql.store.habits import Habits
-from sketchsql.store.questions import Question, questions
+from sketchsql.store.query.habits import classifier
+from sketchsql.store.query.questions import Question, questions
 from sketchsql.store.store import Store
 
 _QUESTIONS = 10  # when k is not given
 
 
 def _strokes(store: Store, ink: object, author: object) -> list[tuple[int, str, int, int, int, float]]:
-    svm = store.part(Habits).classifier(arguments.author(author))
+    svm = classifier(store, arguments.author(author))
     [drawing] = habit.describe(arguments.batch(ink), svm)
     rows = enumerate(zip(drawing.steps.tolist(), drawing.margins.tolist(), strict=True))
     return [

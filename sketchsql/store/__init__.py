@@ -1,1 +1,1 @@
-"""The file: its schema, its derived rows, and the caches that answer from them."""
+"""What SQLite holds, and keeping it in line with what users wrote. docs/development.md explains how."""

@@ -14,7 +14,8 @@ from sketchsql.ink import Batch, Ink, as_ink
 from sketchsql.recognition import habit
 from sketchsql.recognition.habit import CLASSES, StrokeSVM
 from sketchsql.store.inks import RAW_INK
-from sketchsql.store.store import Store
+from sketchsql.store.snapshot import Cache, Snapshot
+from sketchsql.store.statements import Statements
 
 Author = str | None  # rows with no author count as one author's
 
@@ -38,32 +39,31 @@ class _Answer(NamedTuple):
     digest: int  # of this and the author's earlier answers: it names the classifier that has learned them
 
 
-class Classifiers:
-    """Call `refresh` before use. An SVM cannot forget, so it goes on from a state that has learned only the first of
-    the current answers, in memory or in sketch_models; failing that, it learns them all again in order of id.
+class Classifiers(Cache):
+    """An SVM cannot forget, so it goes on from a state that has learned only the first of the current answers, in
+    memory or in sketch_models; failing that, it learns them all again in order of id.
     """
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self) -> None:
         self._token: object = None
         self._answers: dict[Author, list[_Answer]] = {}
         self._learned: dict[Author, tuple[int, StrokeSVM]] = {}
-        self.unsaved: set[Author] = set()  # whose stored model was found wanting
+        self._relearned: set[Author] = set()  # whose stored model could not be used
 
-    def refresh(self) -> None:
-        store = self._store
-        token = store.mark.condition.logged and store.setting("stroke_labels")
-        if (token := token or store.mark) == self._token:
+    def reload(self, snapshot: Snapshot) -> None:
+        self._can_load = snapshot.has("sketch_models")
+        token = snapshot.setting("stroke_labels") if snapshot.logged else None
+        if token is not None and token == self._token:
             return
         answers = defaultdict[Author, list[_Answer]](list)
-        if "sketch_stroke_labels" not in store.mark.condition.wanting:
-            sql = f"SELECT CAST(author AS BLOB), {RAW_INK}, CAST(class AS BLOB) FROM sketch_stroke_labels ORDER BY id"
-            for author, ink, name in store.rows(sql):
+        if snapshot.has("sketch_stroke_labels"):
+            columns = f"CAST(author AS BLOB), {RAW_INK}, CAST(class AS BLOB)"
+            for author, ink, name in snapshot.rows(f"SELECT {columns} FROM main.sketch_stroke_labels ORDER BY id"):
                 if isinstance(ink, bytes):
-                    earlier = answers[store.text(author)]
+                    earlier = answers[snapshot.text(author)]
                     before = f"{earlier[-1].digest if earlier else _NO_ANSWERS} {name!r} ".encode()
                     digest = hashlib.blake2b(before + ink, digest_size=7).digest()
-                    earlier.append(_Answer(ink, store.text(name), int.from_bytes(digest)))
+                    earlier.append(_Answer(ink, snapshot.text(name), int.from_bytes(digest)))
         self._answers, self._token = dict(answers), token
 
     def digests(self) -> dict[Author, int]:
@@ -81,48 +81,55 @@ class Classifiers:
                 valid.append(parse_answer(answer.ink, answer.name))
         return valid
 
-    def get(self, author: Author) -> StrokeSVM:
+    def get(self, sql: Statements, author: Author) -> StrokeSVM:
         if author not in self._answers:
             return habit.shipped_svm()
         digest, svm = self._learned.get(author, (_NO_ANSWERS, habit.shipped_svm()))
         if digest != self.digest(author):
             counts = {answer.digest: count for count, answer in enumerate(self._answers[author], 1)}
             done, svm = (counts[digest], svm) if digest in counts else (0, habit.shipped_svm())
-            digest, arrays = self._stored(author)
+            digest, arrays = self._stored(sql, author)
             if counts.get(digest, 0) > done:
                 with suppress(SketchError):
                     done, svm = counts[digest], habit.load_svm(arrays)
             if done < len(counts):
-                self.unsaved.add(author)
+                self._relearned.add(author)
             # One at a time, so that the result does not depend on how the answers were grouped into transactions.
             for ink, kind in self.answers(author, done):
                 svm = svm.learn(habit.features_of(Batch.of([ink])), np.array([kind]), _ANSWER_COST)
             self._learned[author] = self.digest(author), svm
         return svm
 
-    def check_stored(self) -> None:
-        """Add to `unsaved` the authors whose stored model is missing, damaged or out of date."""
-        self.unsaved.update(author for author, digest in self.digests().items() if self._stored(author)[0] != digest)
+    def unsaved(self, sql: Statements) -> list[Author]:
+        """The authors whose stored model is missing, damaged or out of date."""
+        return [
+            author
+            for author, digest in self.digests().items()
+            if author in self._relearned or self._stored(sql, author)[0] != digest
+        ]
 
-    def save(self) -> None:
+    def due(self, sql: Statements) -> bool:
+        """Whether `save` is known to have work. This is quick, and reads no model."""
+        return bool(self._relearned) or self._token != sql.setting("stroke_labels_learned")
+
+    def save(self, sql: Statements) -> None:
         """Bring sketch_models up to date. A model is one line of JSON, then an .npz file."""
-        store = self._store
-        self.check_stored()
-        for row, author in store.rows("SELECT rowid, CAST(author AS BLOB) FROM sketch_models WHERE kind = 'strokes'"):
-            if store.text(author) not in self._answers:
-                store.run("DELETE FROM sketch_models WHERE rowid = ?", row)
-        for author in [author for author in self._answers if author in self.unsaved]:
-            arrays = habit.dump_svm(self.get(author))
+        for row, author in sql.rows("SELECT rowid, CAST(author AS BLOB) FROM sketch_models WHERE kind = 'strokes'"):
+            if sql.text(author) not in self._answers:
+                sql.run("DELETE FROM sketch_models WHERE rowid = ?", row)
+        for author in self.unsaved(sql):
+            arrays = habit.dump_svm(self.get(sql, author))
             header = {"classes": CLASSES, "digest": self.digest(author), "crc32": zlib.crc32(arrays)}
-            store.run("DELETE FROM sketch_models WHERE author IS ? AND kind = 'strokes'", author)
-            sql = "INSERT INTO sketch_models (author, kind, version, model) VALUES (?, 'strokes', ?, ?)"
-            store.run(sql, author, habit.version(), json.dumps(header).encode() + b"\n" + arrays)
-        self.unsaved.clear()
+            sql.run("DELETE FROM sketch_models WHERE author IS ? AND kind = 'strokes'", author)
+            insert = "INSERT INTO sketch_models (author, kind, version, model) VALUES (?, 'strokes', ?, ?)"
+            sql.run(insert, author, habit.version(), json.dumps(header).encode() + b"\n" + arrays)
+        sql.set("stroke_labels_learned", self._token)
+        self._relearned.clear()
 
-    def _stored(self, author: Author) -> tuple[int, bytes]:
+    def _stored(self, sql: Statements, author: Author) -> tuple[int, bytes]:
         """The digest and the arrays of the stored model, if it is whole and of this version."""
-        sql = "SELECT CAST(model AS BLOB) FROM sketch_models WHERE author IS ? AND kind = 'strokes' AND version = ?"
-        if self._store.mark.condition.usable and (model := self._store.value(sql, author, habit.version())):
+        query = "SELECT CAST(model AS BLOB) FROM sketch_models WHERE author IS ? AND kind = 'strokes' AND version = ?"
+        if self._can_load and (model := sql.value(query, author, habit.version())):
             line, _, arrays = model.partition(b"\n")
             with suppress(ValueError, RecursionError):
                 match json.loads(line):

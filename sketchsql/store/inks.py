@@ -1,13 +1,17 @@
 """Stored ink, read in batches of bounded size."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar, cast
 
 from sketchsql.arrays import Ints
 from sketchsql.errors import SketchError
-from sketchsql.ink import Ink, as_ink
-from sketchsql.store.store import Store
+from sketchsql.ink import Batch, Ink, as_ink
+from sketchsql.store.statements import Statements
+
+T = TypeVar("T")
 
 # Text is read as bytes, since another tool may have stored text that is not valid UTF-8.
 RAW_INK = "iif(typeof(ink) = 'text', CAST(ink AS BLOB), ink)"
@@ -17,42 +21,69 @@ _KEPT_POINTS = 8_000_000  # about 300 MB: 60,000 symbols
 
 
 @dataclass
-class Rows:
+class Inks:
     """Some rows of `sketches`. `ids`, `inks` and `checksums` run in step; `errors` has the rows with no valid ink."""
 
     ids: list[int] = field(default_factory=list)
     inks: list[Ink] = field(default_factory=list)
     checksums: list[int] = field(default_factory=list)
     errors: list[tuple[int, str]] = field(default_factory=list)
+    _shared: dict[object, Any] = field(default_factory=dict)
+
+    @cached_property
+    def batch(self) -> Batch:
+        return Batch.of(self.inks)
+
+    def shared(self, work: Callable[[Batch], T]) -> T:
+        """`work(batch)`, done once however many derivations need it."""
+        if work not in self._shared:
+            self._shared[work] = work(self.batch)
+        return cast(T, self._shared[work])
+
+    def part(self, rows: slice) -> "Inks":
+        return Inks(self.ids[rows], self.inks[rows], self.checksums[rows])
 
 
-class Checked:
+class Parsed:
     """Ink that was read to check a statement, kept so that the commit need not read it again."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self) -> None:
+        self.clear()
+
+    def add(self, value: object) -> None:
+        if value not in self.inks:
+            ink = parse(value)
+            self._points += ink.channels.shape[1] + 20  # an Ink's own size, in points
+            if self._points < _KEPT_POINTS:
+                self.inks[value] = ink
+
+    def clear(self) -> None:
         self.inks: dict[object, Ink] = {}
         self._points = 0
 
-    def add(self, value: object) -> None:
-        ink = as_ink(value)
-        self._points += ink.channels.shape[1] + 20  # an Ink's own size, in points
-        if self._points < _KEPT_POINTS:
-            self.inks[value] = ink
 
-    def clear(self) -> None:
-        self.inks, self._points = {}, 0
+def parse(value: object) -> Ink:
+    """`as_ink`, but ink is bad only if it fails twice: an app's signal handler may raise just what a parser catches."""
+    try:
+        return as_ink(value)
+    except SketchError as error:
+        as_ink(value)
+        interruption: BaseException = error
+        while isinstance(interruption, SketchError) and interruption.__context__:
+            interruption = interruption.__context__
+        raise interruption from None
 
 
 def checksum(raw: object) -> int:
     return zlib.crc32(raw) - 2**31 if isinstance(raw, bytes) else 0  # signed, which SQLite stores in four bytes
 
 
-def read(store: Store, ids: Ints) -> Iterator[Rows]:
+def read(sql: Statements, ids: Ints, parsed: Parsed | None = None) -> Iterator[Inks]:
     """The rows that exist among `ids`, in order of id."""
-    rows, points, checked = Rows(), 0, store.part(Checked).inks
-    for sketch, raw in store.run(f"SELECT id, {RAW_INK} FROM sketches WHERE id IN carray(?) ORDER BY id", ids):
+    rows, points, known = Inks(), 0, parsed.inks if parsed else {}
+    for sketch, raw in sql.run(f"SELECT id, {RAW_INK} FROM main.sketches WHERE id IN carray(?) ORDER BY id", ids):
         try:
-            ink = checked.get(raw) or as_ink(raw)
+            ink = known.get(raw) or parse(raw)
         except SketchError as error:
             rows.errors.append((sketch, str(error)))
             continue
@@ -62,6 +93,6 @@ def read(store: Store, ids: Ints) -> Iterator[Rows]:
         points += ink.channels.shape[1]
         if len(rows.ids) == _BATCH_SKETCHES or points > _BATCH_POINTS:
             yield rows
-            rows, points = Rows(), 0
+            rows, points = Inks(), 0
     if rows.ids or rows.errors:
         yield rows

@@ -1,49 +1,46 @@
 """The steps that turn a copy of a database into a bundle. None of them is ever run on the original."""
 
 import re
+from importlib.util import find_spec
 
 import apsw
 
 from sketchsql.errors import SketchError
 from sketchsql.methods import SHAPE, TOPOLOGY
+from sketchsql.store import repair
 from sketchsql.store.store import Store
-from sketchsql.store.versions import stamp
 
 _COUNTED = ("sketches", "sketch_queries", "sketch_stroke_labels")  # our tables with AUTOINCREMENT
 _FULL_TEXT = re.compile(r"CREATE\s+VIRTUAL\s+TABLE\s.*\sUSING\s+fts[345]\b", re.IGNORECASE | re.DOTALL)
 _CHUNK = 256  # vectors that vec0 makes room for at a time; its default would add half a megabyte to a small file
 _WRITES = ("insert", "update", "delete")
 _FROZEN = "sketches is frozen, since this bundle has vec0 tables: edit the original, and bundle it again"
-_OUTDATED = "the vec0 tables of this bundle would go stale: open it read-only, or bundle it again"
 
 
-def strip(store: Store, keep_queries: bool) -> None:
-    """Take out what is not shipped, and unstamp the derived tables, so that the next `connect` starts them afresh.
-
-    Mending them would not do: the index's centres and the list of distinct vectors both remember deleted rows.
-    """
-    store.db.config(apsw.SQLITE_DBCONFIG_ENABLE_TRIGGER, 0)  # an app's audit trigger would keep what is deleted here
+def strip(db: apsw.Connection, keep_queries: bool) -> None:
+    """Take out what is not shipped."""
+    db.config(apsw.SQLITE_DBCONFIG_ENABLE_TRIGGER, 0)  # an app's audit trigger would keep what is deleted here
     for name in (*_WRITES, "restamp"):
-        store.run(f"DROP TRIGGER IF EXISTS sketch_vec_{name}")
-    store.run(
-        """DELETE FROM sketch_queries WHERE NOT ? OR (ink IS NULL AND sketch_id NOT IN (SELECT id FROM sketches));
+        db.execute(f"DROP TRIGGER IF EXISTS sketch_vec_{name}")
+    db.execute(
+        """DELETE FROM sketch_queries WHERE NOT ? OR (ink IS NULL AND sketch_id NOT IN (SELECT id FROM main.sketches));
            DELETE FROM sketch_ratings
-           WHERE query_id NOT IN (SELECT id FROM sketch_queries) OR sketch_id NOT IN (SELECT id FROM sketches);
+           WHERE query_id NOT IN (SELECT id FROM sketch_queries) OR sketch_id NOT IN (SELECT id FROM main.sketches);
            DELETE FROM sketch_imports;
-           DELETE FROM sketch_files;
-           DELETE FROM sketch_settings WHERE name = 'derived'""",
-        keep_queries,
+           DELETE FROM sketch_files""",
+        [keep_queries],
     )
     for table in _COUNTED:
-        store.run(f"UPDATE sqlite_sequence SET seq = (SELECT coalesce(max(id), 0) FROM {table}) WHERE name = ?", table)
+        db.execute(
+            f"UPDATE sqlite_sequence SET seq = (SELECT coalesce(max(id), 0) FROM {table}) WHERE name = '{table}'"
+        )
 
 
 def tidy(store: Store) -> None:
-    """After the derivation: renew whatever else of SQLite's can hold a deleted row's values."""
-    if store.value("SELECT 1 FROM sketch_pending") or store.setting("derived") != stamp():
-        raise SketchError("the copy could not be derived; is the disk full?")
+    """Renew whatever can hold a deleted row's values: the index's centres and the distinct vectors, for two."""
     for method in (SHAPE, TOPOLOGY):
         store.run(f"DROP TABLE IF EXISTS sketch_vec_{method.column}")
+    repair.rebuild(store)
     tables = store.rows("SELECT name, sql FROM sqlite_schema WHERE type = 'table'")
     for name, sql in tables:
         if _FULL_TEXT.match(sql):
@@ -60,6 +57,8 @@ def add_vec0(store: Store) -> None:
 
     No trigger can keep them current, since one that names a virtual table fails in every tool that lacks sqlite-vec.
     """
+    if not find_spec("sqlite_vec"):
+        raise SketchError("--vec0 needs sqlite-vec: pip install 'sketchsql[vec]'")
     for method in (SHAPE, TOPOLOGY):
         store.run(f"""
             CREATE VIRTUAL TABLE sketch_vec_{method.column} USING vec0(
@@ -70,9 +69,3 @@ def add_vec0(store: Store) -> None:
         store.run(f"""
             CREATE TRIGGER sketch_vec_{write} BEFORE {write.upper()} ON sketches
             BEGIN SELECT RAISE(ABORT, '{_FROZEN}'); END""")
-    # The library writes a setting when it derives for another version, and when it finds that triggers were lost.
-    store.run(f"""
-        CREATE TRIGGER sketch_vec_restamp BEFORE INSERT ON sketch_settings
-        WHEN (NEW.name = 'derived' AND NEW.value IS NOT {apsw.format_sql_value(stamp())})
-            OR NOT EXISTS (SELECT 1 FROM sqlite_master WHERE name = 'sketch_vec_insert')
-        BEGIN SELECT RAISE(ABORT, '{_OUTDATED}'); END""")

@@ -1,16 +1,15 @@
 """A drawing of a file, checked and ready to be stored, with the digests by which it is known next time."""
 
-import json
 import re
 from collections.abc import Sequence
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sketchsql.errors import SketchError
 from sketchsql.formats import Drawing
+from sketchsql.formats.layouts import to_json
 from sketchsql.ink import Ink, to_blobs
 
-_STRICT_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 _COUNTER = re.compile(r"\d{1,6}")  # an id that may only number the lines, and start again in the next file
 
 
@@ -42,7 +41,7 @@ class Checked(NamedTuple):
 def check(seq: int, drawing: Drawing) -> Checked:
     ink = Ink(drawing.strokes)
     try:
-        meta = None if drawing.meta is None else _to_json(drawing.meta)
+        meta = None if drawing.meta is None else to_json(drawing.meta)
         f"{drawing.label}{drawing.author}{meta}".encode()
     except UnicodeEncodeError:
         raise SketchError("its text is not valid Unicode; save the file as UTF-8") from None
@@ -64,10 +63,3 @@ def _entry(seq: int, drawing: Drawing, ink: Ink, meta: str | None, blob: bytes) 
     drawn = digest(ink.lengths.astype("<i8").tobytes() + ink.channels.tobytes())
     traced = drawing.picture is not None
     return Entry(seq, key, drawn, drawing.label, drawing.author, meta, kind, drawing.place, traced, blob)
-
-
-def _to_json(value: Any) -> str:
-    try:
-        return _STRICT_JSON.encode(value)
-    except ValueError:  # NaN, which data frames write for a missing value, is not JSON
-        return _STRICT_JSON.encode(json.loads(json.dumps(value), parse_constant=lambda _: None))

@@ -18,7 +18,8 @@ from sketchsql.errors import SketchError
 from sketchsql.formats import Drawing, inkmlwriter, layouts, quickdraw
 from sketchsql.ink import Ink, as_ink
 from sketchsql.methods import SHAPE, TOPOLOGY
-from sketchsql.store import vectors
+from sketchsql.store.query.search import vectors
+from sketchsql.store.snapshot import Snapshot
 from sketchsql.store.store import Store
 from sketchsql.transfer.paths import is_database_file
 
@@ -66,7 +67,7 @@ def export(
     folder = out != "-" and (path.is_dir() or out.endswith(("/", os.sep)) or not (format == "ndjson" or path.suffix))
     if folder and format == "ndjson":
         raise SketchError(f"{out} is a folder: name a file for ndjson, or choose the format inkml or svg")
-    with store.snapshot():
+    with store.snapshot() as snapshot:
         rows = _rows(store, where, summary)
         if folder:
             path.mkdir(parents=True, exist_ok=True)
@@ -77,7 +78,7 @@ def export(
                     overwrite,
                 )
             return summary
-        text = _ndjson(store, rows, with_vectors) if format == "ndjson" else _text(rows, format)
+        text = _ndjson(snapshot, rows, with_vectors) if format == "ndjson" else _text(rows, format)
         if out == "-":
             sys.stdout.buffer.writelines(map(str.encode, text))
             sys.stdout.buffer.flush()
@@ -110,10 +111,10 @@ def _meta(text: str | None) -> Any:
     return value
 
 
-def _ndjson(store: Store, rows: Iterator[_Row], with_vectors: bool) -> Iterator[str]:
+def _ndjson(snapshot: Snapshot, rows: Iterator[_Row], with_vectors: bool) -> Iterator[str]:
     while batch := list(islice(rows, _BATCH)):
         ids = np.array([row.id for row in batch])
-        found = {m.column: vectors.vectors(store, m, ids) for m in (TOPOLOGY, SHAPE) if with_vectors}
+        found = {m.column: vectors(snapshot, m, ids) for m in (TOPOLOGY, SHAPE) if with_vectors}
         for place, row in enumerate(batch):
             record = quickdraw.fields(row.label, row.author, row.meta)
             record[quickdraw.EXPORTED] = {"id": row.id, "source": row.source}
@@ -142,7 +143,7 @@ def _file_name(row: _Row) -> str:
 
 
 def _not_the_database(store: Store, path: Path) -> Path:
-    if is_database_file(path, store.db.filename):
+    if is_database_file(path, store.filename):
         raise SketchError(f"{path} is the database: export to another file")
     return path
 

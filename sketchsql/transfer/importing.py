@@ -5,7 +5,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import BinaryIO, Literal, NamedTuple
 from sketchsql import formats
 from sketchsql.errors import SketchError
 from sketchsql.formats import Drawing, NotInkError, Reading
+from sketchsql.store import sync
 from sketchsql.store.store import Store
 from sketchsql.transfer import folders
 from sketchsql.transfer.characters import code_points
@@ -109,8 +110,9 @@ class _Import:
         self._store, self._options, self._progress = store, options, progress
         self._characters = None if options.chars is None else code_points(options.chars)
         self.summary = ImportSummary()
-        self._database = store.db.filename
-        self._commits = not store.db.in_transaction
+        self._database = store.filename
+        self._commits = not store.driver.in_transaction
+        self._writing, self._begun = ExitStack(), False
         self._uncommitted = 0
         self._faults = self._good = 0  # in the current file
         self._drawings_read = self._bytes_read = self._bytes_in_all = self._outcomes = 0
@@ -142,22 +144,20 @@ class _Import:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        try:
-            with nullcontext() if self._commits else self._store.db:
-                yield
-            self._commit()
-        finally:
-            if self._commits and self._store.db.in_transaction:
-                self._store.run("ROLLBACK")
+        """Inside the caller's transaction, all or nothing. Otherwise a failure undoes only what is not committed."""
+        with self._writing:
+            yield
 
     def _begin(self) -> None:
-        if not self._store.db.in_transaction:
-            self._store.run("BEGIN IMMEDIATE")
+        if not self._begun:
+            self._writing.enter_context(sync.writing(self._store))
+            self._begun = True
 
     def _commit(self) -> None:
         self._uncommitted = 0
-        if self._commits and self._store.db.in_transaction:
-            self._store.run("COMMIT")
+        if self._commits:
+            self._begun = False
+            self._writing.close()
 
     def _fail(self, name: object, error: object) -> None:
         if isinstance(error, OSError) and (error.errno is None or isinstance(error, TimeoutError)):

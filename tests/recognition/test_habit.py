@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from inks import ODD
-from test_strokes import ANSWER, OUTLINES, draw, elsewhere, rounded_box
+from recognition.test_strokes import ANSWER, OUTLINES, draw, elsewhere, rounded_box
 
 import sketchsql
 from sketchsql import Ink
@@ -127,13 +127,14 @@ def test_each_example_is_described_once(tmp_path, monkeypatch):
     "sql",
     [
         "UPDATE sketch_habits SET steps = x'ffffffff'",
-        "UPDATE sketch_habits SET steps = 'abc', classifier = 'x'",
+        "UPDATE sketch_habits SET steps = 'abc'",
         "DELETE FROM sketch_habits",
         "DROP TABLE sketch_habits",
-        "UPDATE sketch_habits SET steps = x'00000000'; UPDATE sketch_settings SET value = 'old' WHERE name = 'habits'",
+        "UPDATE sketch_habits SET steps = x'00000000';"
+        "UPDATE sketch_settings SET value = 'old' WHERE name = 'version of habits'",
         f"UPDATE sketches SET ink = '{BEAM.to_json()}' WHERE id = 1",
         f"DROP TRIGGER sketch_redrawn; UPDATE sketches SET ink = '{BEAM.to_json()}' WHERE id = 1",
-        f"DROP TRIGGER sketch_habit_changed; UPDATE sketches SET ink = '{BEAM.to_json()}' WHERE id = 1",
+        f"DROP TRIGGER sketch_habits_dropped; UPDATE sketches SET ink = '{BEAM.to_json()}' WHERE id = 1",
         "INSERT INTO sketches (ink, label, author) VALUES ('junk', 'J', 'ann')",
         "UPDATE sketches SET author = CAST(x'ff' AS TEXT)",
     ],

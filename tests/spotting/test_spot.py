@@ -244,7 +244,8 @@ def test_a_page_that_another_tool_spoiled_is_left_out(pages, file):
 
 
 def test_the_index_of_another_version_is_not_used(file):
-    shell(file, "UPDATE sketch_settings SET value = 'old' WHERE name = 'derived'; UPDATE sketch_pages SET strokes = ''")
+    shell(file, "UPDATE sketch_settings SET value = 'old' WHERE name = 'version of pages'")
+    shell(file, "UPDATE sketch_pages SET strokes = ''")
     for readonly in (True, False):
         with closing(sketchsql.connect(file, readonly=readonly)) as db:
             assert places(db.spot(QUERY, 1)) == [(2, WANTED)]

@@ -31,9 +31,9 @@ def test_someone_elses_table_is_refused_untouched(tmp_path, script, cause):
 
 @pytest.mark.parametrize("readonly", [False, True])
 def test_a_newer_format_is_refused_untouched(path, readonly):
-    shell(path, "UPDATE sketch_settings SET value = 2 WHERE name = 'format'; DELETE FROM sketches WHERE id = 1")
+    shell(path, "UPDATE sketch_settings SET value = 99 WHERE name = 'format'; DELETE FROM sketches WHERE id = 1")
     stored = path.read_bytes()
-    with pytest.raises(SketchError, match="format 2"):
+    with pytest.raises(SketchError, match="format 99"):
         sketchsql.connect(path, readonly=readonly)
     assert path.read_bytes() == stored
 

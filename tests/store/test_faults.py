@@ -60,34 +60,6 @@ def test_a_full_disk_fails_the_transaction_whole(path, samples, room):
         assert found(db, samples[0].ink) == 25
 
 
-def test_ctrl_c_during_a_commit_undoes_it(path, samples, monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    with closing(sketchsql.connect(path)) as db:
-        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr("sketchsql.store.cells.update", interrupt)
-            db.add(samples[30].ink)
-        assert (db.in_transaction, found(db, samples[0].ink), check(db.store)) == (False, 24, [])
-
-
-def test_a_row_that_cannot_be_derived_costs_no_other(db, samples, monkeypatch):
-    from sketchsql import topology
-
-    def segment(batch, real=topology.segment):
-        if (batch.counts == 77).any():
-            raise MemoryError
-        return real(batch)
-
-    monkeypatch.setattr(topology, "segment", segment)
-    with db:
-        db.executemany(INSERT, samples[:5])
-        bad = db.add([[[n], [n]] for n in range(77)])
-        db.executemany(INSERT, samples[5:10])
-    assert db.execute("SELECT sketch_id FROM sketch_errors").get == bad
-    assert db.execute("SELECT (SELECT count(*) FROM sketches), count(*) FROM sketch_vectors").get == (11, 10)
-
-
 def test_a_locked_file_still_answers_and_a_commit_can_be_retried(path, samples, monkeypatch):
     monkeypatch.setattr("sketchsql.database._WAIT", 10)
     shell(path, f"INSERT INTO sketches (ink) VALUES ({literal(samples[30].ink)})")

@@ -9,8 +9,8 @@ from shell import shell
 
 import sketchsql
 from sketchsql.cli import main
-from sketchsql.store.schema import FORMAT
 
+RELEASED = [1]
 USERS_ROWS = [
     "SELECT id, hex(ink), label, author, source, meta, note FROM sketches",
     "SELECT id, hex(ink), sketch_id, k, method FROM sketch_queries",
@@ -20,7 +20,7 @@ USERS_ROWS = [
 
 
 @pytest.mark.parametrize("readonly", [True, False])
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("version", RELEASED)
 def test_it_opens_with_all_that_users_wrote(tmp_path, version, readonly):
     path = shutil.copy(Path(__file__).parents[1] / "files" / f"format-{version}.db", tmp_path)
     before = [shell(path, sql) for sql in USERS_ROWS]

@@ -151,8 +151,8 @@ def test_a_row_that_replace_removes_through_a_unique_index_is_gone(path, samples
 def test_vectors_of_another_version_are_never_used(path, samples):
     shell(
         path,
-        """UPDATE sketch_settings SET value = 'older' WHERE name = 'derived';
-                   UPDATE sketch_derived SET embedding = zeroblob(512)""",
+        """UPDATE sketch_settings SET value = 'older' WHERE name = 'version of embedding';
+           UPDATE sketch_embeddings SET embedding = zeroblob(512)""",
     )
     for readonly in (True, False):
         with closing(sketchsql.connect(path, readonly=readonly)) as db:

@@ -16,7 +16,7 @@ from sketchsql import Ink, SketchError
 from sketchsql.cli import main
 from sketchsql.index import cells
 from sketchsql.synthetic import collection, vocabulary
-from sketchsql.transfer import bundle, store, upkeep
+from sketchsql.transfer import bundle
 
 SAMPLES = list(collection(vocabulary(6), writers=3, each=1))
 QUERY = SAMPLES[0].ink
@@ -63,7 +63,7 @@ def test_a_bundle_is_whole_and_its_source_is_untouched(source):
     assert source.read_bytes() == before
     assert sorted(path.name for path in out.parent.iterdir()) == ["out.db", "source.db"]
     assert plain(out, "SELECT * FROM sketches") == plain(source, "SELECT * FROM sketches")
-    counts = [plain(out, f"SELECT count(*) FROM sketch_{name}")[0][0] for name in ("pending", "derived", "errors")]
+    counts = [plain(out, f"SELECT count(*) FROM sketch_{name}")[0][0] for name in ("pending", "vectors", "errors")]
     assert counts == [0, len(SAMPLES) + 1, 1]
     assert plain(out, "PRAGMA freelist_count; PRAGMA integrity_check") == [(0,), ("ok",)]
     made = out.read_bytes()
@@ -95,7 +95,7 @@ def test_the_apps_own_things_are_kept(source):
            ALTER TABLE sketches ADD COLUMN price REAL; UPDATE sketches SET price = id * 1.5;
            CREATE TABLE parts (name); INSERT INTO parts (rowid, name) VALUES (40, 'bolt');
            CREATE VIEW dear AS SELECT id FROM sketches WHERE price > 25;
-           CREATE INDEX by_features ON sketches (sketch_features(ink))""",
+           CREATE INDEX by_strokes ON sketches (sketch_stroke_count(ink))""",
     )
     sql = "PRAGMA user_version; PRAGMA application_id; SELECT rowid, name FROM parts; SELECT id FROM dear ORDER BY id"
     assert run(make(source), sql) == [(7,), (99,), (40, "bolt"), (17,), (18,)]
@@ -214,14 +214,15 @@ def test_vec0_tables_outlive_a_rebuild_and_are_dropped_by_bundling_again(source)
     assert plain(thawed, "DELETE FROM sketches; SELECT name FROM sqlite_schema WHERE name GLOB 'sketch_vec_*'") == []
 
 
-def test_another_version_does_not_leave_vec0_tables_behind(source, monkeypatch):
+def test_another_version_does_not_leave_vec0_tables_behind(source):
     out = make(source, "--vec0")
-    for module in (store, upkeep):
-        monkeypatch.setattr(module, "stamp", lambda: "a later version")
-    with pytest.raises(SketchError, match="stale"):
-        sketchsql.connect(out)
-    with closing(sketchsql.connect(out, readonly=True)) as db:
+    plain(out, "UPDATE sketch_settings SET value = 'older' WHERE name LIKE 'version of %'")
+    stored = out.read_bytes()
+    with closing(sketchsql.connect(out)) as db:
         assert db.search(QUERY, 1)[0].id == 1
+        with pytest.raises(SketchError, match="stale"):
+            db.rebuild()
+    assert out.read_bytes() == stored
 
 
 def test_losing_the_triggers_does_not_leave_vec0_tables_behind(source):

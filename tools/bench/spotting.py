@@ -22,7 +22,8 @@ import numpy as np
 import sketchsql
 from sketchsql.ink import Batch, Ink
 from sketchsql.spotting.groups import candidates
-from sketchsql.store.pages import describe
+from sketchsql.store.derived.pages import PAGES
+from sketchsql.store.inks import Inks
 from sketchsql.synthetic import collection
 from sketchsql.synthetic.pages import Page, diagram, notes
 from tools.bench.timing import timed
@@ -123,7 +124,7 @@ def singles(path: Path, size: int, rng: np.random.Generator) -> str:
         whole = timed(lambda rows: _insert(db, rows), [[ink.to_blob() for ink in inks]]).median
         file = db.pragma("page_count") * db.pragma("page_size")
         pages, index = db.execute(f"SELECT count(*), {_INDEX_BYTES} FROM sketch_pages").get
-        part = timed(lambda batch: list(describe(np.arange(len(inks)), batch)), [Batch.of(inks)]).median
+        part = timed(PAGES.compute, [Inks(list(range(len(inks))), inks)]).median
     return (
         f"{len(inks):,} symbols, {pages / len(inks):.2%} indexed as pages; spotting takes "
         f"{part / len(inks) * 1000:.0f} of {whole / len(inks) * 1000:,.0f} µs and "

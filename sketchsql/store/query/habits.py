@@ -1,0 +1,138 @@
+"""Each author's habit forest, kept in line with the labelled rows."""
+
+import re
+from collections import Counter, defaultdict
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from sketchsql.arrays import Ints
+from sketchsql.ink import Batch
+from sketchsql.recognition import habit
+from sketchsql.recognition.habit import HabitForest, StrokeSVM
+from sketchsql.store import inks
+from sketchsql.store.classifiers import Author, Classifiers
+from sketchsql.store.derived.habits import HABITS, steps
+from sketchsql.store.snapshot import Cache, Snapshot
+from sketchsql.store.store import Store
+from sketchsql.store.threads import mapped
+
+OTHERS = 0.5  # what a match in everyone's forest counts for, beside the same match in the author's own
+_STEPS = re.compile(rb"(?:[\x00-\x0d][\x00-\x02][\x00-\x08]{2})+")  # each class, sense, direction and relation in range
+_EXAMPLE_BYTES = 1000  # with its share of the forests
+
+
+class _Example(NamedTuple):
+    author: Author
+    label: str
+    steps: bytes
+
+
+def scores(store: Store, batch: Batch, author: Author, exact: bool, within: Ints | None) -> dict[str, float]:
+    """Every taught label's score for one drawing, from 0 to 1."""
+    with store.snapshot() as snapshot:
+        forests = snapshot.cache(_Forests) if within is None else snapshot.cache(_Forests, within.tobytes())
+        [drawing] = habit.describe(batch, classifier(store, author))
+    everyone, own = forests.of(None), forests.of(author)
+    general = everyone.scores(drawing, exact=exact)
+    return general if own is everyone else _personal(own.scores(drawing, exact=exact), general)
+
+
+def _personal(own: dict[str, float], general: dict[str, float]) -> dict[str, float]:
+    return {label: max(OTHERS * score, own.get(label, 0.0)) for label, score in general.items()}
+
+
+def classifier(store: Store, author: Author) -> StrokeSVM:
+    """The author's stroke classifier."""
+    with store.snapshot() as snapshot:
+        return snapshot.cache(Classifiers).get(snapshot, author)
+
+
+class _Forests(Cache):
+    """Of all rows, or of the ids whose bytes are `within`. A forest is grown when first asked, then kept."""
+
+    def __init__(self, within: bytes | None = None) -> None:
+        self._within: Ints | None = None if within is None else np.frombuffer(within, np.int64)
+
+    def of(self, author: Author) -> HabitForest:
+        """For None, or an author with no examples, everyone's."""
+        if len(self._authors) == 1 or author not in self._authors:
+            author = None
+        if author not in self._forests:
+            forest, ids = HabitForest(), self._examples if author is None else self._authors[author]
+            for (label, path), times in Counter(self._examples[sketch][1:] for sketch in ids).items():
+                forest.add(_array(path), label, times)
+            self._forests[author] = forest
+        return self._forests[author]
+
+    def reload(self, snapshot: Snapshot) -> None:
+        self._examples: dict[int, _Example] = {}
+        self._authors: dict[Author, set[int]] = {}
+        self._forests: dict[Author, HabitForest] = {}  # None has everyone's
+        self._digests = snapshot.cache(Classifiers).digests()
+        self._add(_examples(snapshot, self._within))
+
+    def update(self, snapshot: Snapshot, changed: Ints) -> None:
+        before, self._digests = self._digests, snapshot.cache(Classifiers).digests()
+        ids = set((changed if self._within is None else np.intersect1d(changed, self._within)).tolist())
+        for author, _ in before.items() ^ self._digests.items():  # their strokes may have other classes now
+            ids.update(self._authors.get(author, ()))
+        for sketch in ids:
+            if example := self._examples.pop(sketch, None):
+                self._authors[example.author].remove(sketch)
+                if not self._authors[example.author]:
+                    del self._authors[example.author]
+                for owner in self._forests.keys() & {None, example.author}:
+                    self._forests[owner].remove(_array(example.steps), example.label)
+        if ids:
+            self._add(_examples(snapshot, np.array(sorted(ids))))
+
+    def _add(self, examples: dict[int, _Example]) -> None:
+        self._examples.update(examples)
+        self.size = _EXAMPLE_BYTES * len(self._examples)
+        for sketch, example in examples.items():
+            self._authors.setdefault(example.author, set()).add(sketch)
+            for owner in self._forests.keys() & {None, example.author}:
+                self._forests[owner].add(_array(example.steps), example.label)
+
+
+def among(snapshot: Snapshot, ids: Ints, batch: Batch, author: Author) -> dict[str, float]:
+    """One drawing's scores in a forest of just these sketches."""
+    [drawing], forest = habit.describe(batch, snapshot.cache(Classifiers).get(snapshot, author)), HabitForest()
+    for example in _examples(snapshot, ids).values():
+        forest.add(_array(example.steps), example.label)
+    return forest.scores(drawing)
+
+
+def _array(path: bytes) -> Ints:
+    return np.frombuffer(path, np.uint8).reshape(-1, 4)
+
+
+def _examples(snapshot: Snapshot, ids: Ints | None) -> dict[int, _Example]:
+    """The labelled sketches with valid ink, among `ids` or of all.
+
+    The stored steps are by the shipped classifier, so those of an author who has adapted it are worked out here.
+    """
+    classifiers = snapshot.cache(Classifiers)
+    adapted = classifiers.digests()
+    sql = "SELECT id, CAST(author AS BLOB), CAST(label AS BLOB) FROM main.sketches WHERE"
+    rows = (
+        snapshot.run(f"{sql} label > ''")
+        if ids is None
+        else snapshot.run(f"{sql} +label > '' AND id IN carray(?)", ids)
+    )
+    named = {sketch: (snapshot.text(author), snapshot.text(label)) for sketch, author, label in rows}
+    usual = np.array([sketch for sketch, (author, _) in named.items() if author not in adapted], np.int64)
+    paths = {
+        sketch: path
+        for sketch, path in snapshot.derived(HABITS, usual)
+        if type(path) is bytes and _STEPS.fullmatch(path)
+    }
+    others = defaultdict[Author, list[int]](list)
+    for sketch in named.keys() - paths.keys():
+        others[named[sketch][0]].append(sketch)
+    for author, sketches in others.items():
+        for found in mapped(partial(steps, classifiers.get(snapshot, author)), inks.read(snapshot, np.array(sketches))):
+            paths.update(found)
+    return {sketch: _Example(*named[sketch], path) for sketch, path in paths.items()}
