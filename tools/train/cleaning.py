@@ -195,7 +195,7 @@ def cleaned(raw, raw_counts):
     if op.ReduceMin(length, keepdims=0) < MARK:
         middles = (op.Gather(points, first, axis=1) + op.Gather(points, last, axis=1)) * 0.5
         suspect = suspects(points, first, move, step, length, middles)
-        if total(ones(suspect)) > 0.0:
+        if op.And(total(ones(suspect)) > 0.0, total(ones(op.Not(suspect))) > 0.0):
             owner = owners(first, step)
             kept = op.Not(strays(points, owner, suspect, length, middles))
             points, _, _ = fitted(op.Compress(points, op.Gather(kept, owner), axis=1))

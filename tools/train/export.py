@@ -1,5 +1,7 @@
 """The graph that ships: cleaning and maps, joined to the network in int8."""
 
+import atexit
+import shutil
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -45,6 +47,7 @@ def flattened(function: onnxscript.OnnxFunction) -> onnx.ModelProto:
 def front() -> Graph:
     """All that comes before the network, ready to run."""
     path = Path(tempfile.mkdtemp()) / "front.onnx"
+    atexit.register(shutil.rmtree, path.parent)
     onnx.save(flattened(draw), path)
     return Graph(path)
 
