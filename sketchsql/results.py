@@ -1,5 +1,6 @@
 """What the Python methods return."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from sketchsql.ink import Ink, as_ink
@@ -30,10 +31,15 @@ class Match(NamedTuple):
 class Matches(list[Match]):
     """Results, best first. A notebook shows them as pictures."""
 
+    pictures: Mapping[int, bytes] = {}  # by id: how traced art looked in its file
+
     def _repr_svg_(self) -> str | None:
         from sketchsql.sheet import contact_sheet
 
-        cells = [(match.ink, f"{match.label or match.id} {match.similarity:.2f}") for match in self[:_PICTURED]]
+        cells = [
+            (match.ink, f"{match.label or match.id} {match.similarity:.2f}", self.pictures.get(match.id))
+            for match in self[:_PICTURED]
+        ]
         return contact_sheet([cells[at : at + _ACROSS] for at in range(0, len(cells), _ACROSS)]) if cells else None
 
 

@@ -20,6 +20,7 @@ from sketchsql.store.query.feedback import refine
 from sketchsql.store.query.search import Result
 from sketchsql.store.store import Store
 from sketchsql.store.threads import one_blas_thread
+from sketchsql.transfer import origins
 
 if TYPE_CHECKING:
     from sketchsql.transfer.importing import ImportSummary
@@ -56,7 +57,7 @@ class Sketches:
         texts = [_text(value) for value in (label, author, source, None if meta is None else to_json(dict(meta)))]
         insert = "INSERT INTO main.sketches (ink, label, author, source, meta) VALUES (?, ?, ?, ?, ?)"
         with self._writing() as store:
-            return _inserted(store, "sketches", insert, blob, *texts)
+            return cast(int, store.insert("sketches", insert, blob, *texts))
 
     @contextmanager
     def batch(self) -> Iterator[None]:
@@ -88,7 +89,7 @@ class Sketches:
         row = drawn, sketch, arguments.count(k), arguments.method(method).name
         insert = "INSERT INTO main.sketch_queries (ink, sketch_id, k, method) VALUES (?, ?, ?, ?)"
         with self._writing() as store:
-            return _inserted(store, "sketch_queries", insert, *row)
+            return cast(int, store.insert("sketch_queries", insert, *row))
 
     def results(self, query_id: int) -> Matches:
         """A query's results, with its ratings applied."""
@@ -158,18 +159,9 @@ class Sketches:
                 f"SELECT {columns} FROM main.sketches WHERE id IN carray(?)", ids
             )
         }
-        return Matches([Match(*result, *rows[result[0]]) for result in found if result[0] in rows])
-
-
-def _inserted(store: Store, table: str, insert: str, *values: object) -> int:
-    """The new row's id. RETURNING gives none if an app's AFTER trigger ends with RAISE(IGNORE).
-
-    It is None if the app's BEFORE trigger kept the row out.
-    """
-    highest = f"SELECT max(id) FROM main.{table}"
-    before = store.value(highest)
-    key = store.value(f"{insert} RETURNING id", *values) or store.value(highest)
-    return cast(int, None if key == before else key)
+        matches = Matches([Match(*result, *rows[result[0]]) for result in found if result[0] in rows])
+        matches.pictures = origins.pictures(store, rows)
+        return matches
 
 
 def _drawing(value: InkLike) -> Ink | bytes | str:

@@ -35,6 +35,16 @@ class Statements:
         """The one column of every row."""
         return np.fromiter((row[0] for row in self.driver.execute(sql, values)), np.int64)
 
+    def insert(self, table: str, insert: str, *values: Any) -> int | None:
+        """The new row's id; None if an app's BEFORE trigger kept the row out.
+
+        RETURNING alone gives none if an app's AFTER trigger ends with RAISE(IGNORE).
+        """
+        highest = f"SELECT max(id) FROM main.{table}"
+        before = self.value(highest)
+        key: int | None = self.value(f"{insert} RETURNING id", *values) or self.value(highest)
+        return None if key == before else key
+
     @overload
     def text(self, raw: bytes) -> str: ...
     @overload

@@ -1,9 +1,10 @@
 """Whether one drawing is another after an edit.
 
 Looking alike is no evidence: two drawings of one symbol look alike. The evidence is that the old strokes are still
-there, line for line.
+there, line for line, or under ids that no other drawing would have.
 """
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,15 @@ _ROUNDING = 1e-5  # of the drawing's size: what storing may do to a dot
 _ALONG = np.linspace(0, 1, 24)  # where each stroke is sampled, as fractions of its length
 _MOSTLY = 0.7  # of those samples: how many must still be on ink, for a stroke that was shortened or partly erased
 _DISTINCTIVE = 8  # points, from which a stroke's form is its own; unrelated drawings share straight lines and boxes
+_RANDOM_ID = re.compile(r'"(?=[^"]*[A-Z])[\w:-]{20,40}"')  # as Excalidraw and tldraw make them; "path1" is in any file
 _MOST_SAMPLES = 1_000_000  # along all the strokes that are searched
+
+
+def has_same_elements(old: str | None, new: str | None) -> bool:
+    """Whether most of the old strokes' elements are still there, by their random ids. Both are JSON arrays."""
+    before, after = (_RANDOM_ID.findall(text) if isinstance(text, str) else [] for text in (old, new))
+    kept = set(after)
+    return sum(name in kept for name in before) > (str(old).count(",") + 1) / 2
 
 
 def is_edit(old: Ink, new: Ink, traced: bool) -> bool:

@@ -9,6 +9,7 @@ from sketchsql.errors import SketchError
 from sketchsql.formats import Drawing
 from sketchsql.formats.layouts import to_json
 from sketchsql.ink import Ink, to_blobs
+from sketchsql.transfer import origins
 
 _COUNTER = re.compile(r"\d{1,6}")  # an id that may only number the lines, and start again in the next file
 
@@ -22,8 +23,14 @@ class Entry(NamedTuple):
     meta: str | None
     key_kind: str  # what `key` was made from: 'id', 'counter' or 'stroke'
     place: str  # as in "page 2"; empty if it is the whole file
-    traced: bool
     blob: bytes
+    elements: str | None
+    groups: str | None
+    picture: bytes | None
+
+    @property
+    def origin(self) -> origins.Origin:
+        return origins.Origin(self.elements, self.groups, self.picture)
 
 
 def digest(data: bytes | str | None) -> int:
@@ -61,5 +68,4 @@ def _entry(seq: int, drawing: Drawing, ink: Ink, meta: str | None, blob: bytes) 
     else:
         key, kind = digest(ascii(drawing.key)), "counter" if _COUNTER.fullmatch(drawing.key) else "id"
     drawn = digest(ink.lengths.astype("<i8").tobytes() + ink.channels.tobytes())
-    traced = drawing.picture is not None
-    return Entry(seq, key, drawn, drawing.label, drawing.author, meta, kind, drawing.place, traced, blob)
+    return Entry(seq, key, drawn, drawing.label, drawing.author, meta, kind, drawing.place, blob, *origins.of(drawing))

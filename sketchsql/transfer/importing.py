@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
@@ -26,6 +27,9 @@ from sketchsql.transfer.reimport import ImportedFile
 Progress = Callable[[int, float | None], object]  # drawings read so far, and what fraction of all bytes, if known
 
 _COMMIT_POINTS = 1_000_000  # work between commits: an interruption loses a second or two, and memory stays flat
+_LOCK_SECONDS = (
+    1.0  # after which it commits anyway, so that tracing a folder of pictures does not shut other writers out
+)
 _PACK_POINTS = 16_000  # work that is packed into blobs at a time, which then stays in the processor's cache
 _SKETCH_POINTS = 150  # what a sketch costs beside its points
 _FAULTS_SHOWN = 10  # for each file
@@ -112,7 +116,8 @@ class _Import:
         self.summary = ImportSummary()
         self._database = store.filename
         self._commits = not store.driver.in_transaction
-        self._writing, self._begun = ExitStack(), False
+        self._writing = ExitStack()
+        self._begun: float | None = None  # when the open transaction began
         self._uncommitted = 0
         self._faults = self._good = 0  # in the current file
         self._drawings_read = self._bytes_read = self._bytes_in_all = self._outcomes = 0
@@ -149,15 +154,19 @@ class _Import:
             yield
 
     def _begin(self) -> None:
-        if not self._begun:
+        if self._begun is None:
             self._writing.enter_context(sync.writing(self._store))
-            self._begun = True
+            self._begun = time.monotonic()
 
     def _commit(self) -> None:
         self._uncommitted = 0
         if self._commits:
-            self._begun = False
+            self._begun = None
             self._writing.close()
+
+    def _commit_if_slow(self) -> None:
+        if self._begun is not None and time.monotonic() - self._begun > _LOCK_SECONDS:
+            self._commit()
 
     def _fail(self, name: object, error: object) -> None:
         if isinstance(error, OSError) and (error.errno is None or isinstance(error, TimeoutError)):
@@ -167,6 +176,7 @@ class _Import:
     def read(self, source: _Source) -> None:
         name = source.name
         self._faults = self._good = 0
+        self._commit_if_slow()
         try:
             with self._open(source) as stream:
                 self._store_all(stream, source)
@@ -259,6 +269,7 @@ class _Import:
         checked: list[Checked] = []
         work = packed = 0
         for seq, drawing in enumerate(drawings):
+            self._commit_if_slow()
             try:
                 checked.append(check(seq, drawing))
             except SketchError as error:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from sketchsql.ink import Ink, as_ink
 from sketchsql.store.store import Store
-from sketchsql.transfer.edits import is_edit
+from sketchsql.transfer import origins
+from sketchsql.transfer.edits import has_same_elements, is_edit
 from sketchsql.transfer.entries import Entry, digest
 from sketchsql.transfer.files import STREAM, File
 
@@ -95,7 +96,8 @@ class ImportedFile:
         """
         if not self._has_rows or self._file.source == STREAM:
             return
-        evidence: list[Callable[[Entry, int], _Row | None]] = [self._same_points, self._same_id]
+        evidence: list[Callable[[Entry, int], _Row | None]] = [self._same_points_and_key, self._same_id]
+        evidence += [self._same_points, self._same_counter] if complete else []
         evidence += [] if self._file.changed else [self._same_bytes]
         evidence += [self._edited_with_same_key, self._edited_nearby] if complete else []
         for find in evidence:
@@ -117,13 +119,20 @@ class ImportedFile:
             last = rows[-1][1]
             yield from ((expected, Entry(*fields)) for expected, *fields in rows)
 
-    def _same_points(self, new: Entry, expected: int) -> _Row | None:
-        return self._first("drawn = ? AND key = ?", new.drawn, new.key) or self._first("drawn = ?", new.drawn)
+    def _same_points_and_key(self, new: Entry, expected: int) -> _Row | None:
+        return self._first("drawn = ? AND key = ?", new.drawn, new.key)
 
     def _same_id(self, new: Entry, expected: int) -> _Row | None:
-        if new.key_kind == "id" or (new.key_kind == "counter" and self._ids_hold):
-            return self._first("key = ? AND seq = ?", new.key, expected) or self._first("key = ?", new.key)
-        return None
+        return self._same_key(new, expected) if new.key_kind == "id" else None
+
+    def _same_points(self, new: Entry, expected: int) -> _Row | None:
+        return self._first("drawn = ?", new.drawn)
+
+    def _same_counter(self, new: Entry, expected: int) -> _Row | None:
+        return self._same_key(new, expected) if new.key_kind == "counter" and self._ids_hold else None
+
+    def _same_key(self, new: Entry, expected: int) -> _Row | None:
+        return self._first("key = ? AND seq = ?", new.key, expected) or self._first("key = ?", new.key)
 
     def _same_bytes(self, new: Entry, expected: int) -> _Row | None:
         """The file is as it was, so it is the reader that has changed: the row of the same page is the drawing's."""
@@ -149,17 +158,19 @@ class ImportedFile:
             return None
         for old in rows:
             names = (old.label, new.label), (old.author, new.author)
-            if all(was == now or None in (was, now) for was, now in names):
-                edited, stored = self._users_edits(old.sketch_id)
-                if "ink" in edited:  # there is nothing to compare with, and nothing will be replaced
-                    found = old.key == new.key
-                else:
-                    found = is_edit(as_ink(stored), Ink.from_blob(new.blob), new.traced)
-                if found:
-                    self._misses = 0
-                    return old
+            if all(was == now or None in (was, now) for was, now in names) and self._is_edit(old, new):
+                self._misses = 0
+                return old
         self._misses += bool(rows)
         return None
+
+    def _is_edit(self, old: _Row, new: Entry) -> bool:
+        edited, stored = self._users_edits(old.sketch_id)
+        if "ink" in edited:  # there is nothing to compare with, and nothing will be replaced
+            return old.key == new.key
+        if has_same_elements(origins.stored(self._store, old.sketch_id).elements, new.elements):
+            return True
+        return is_edit(as_ink(stored), Ink.from_blob(new.blob), traced=new.picture is not None)
 
     def _nearby(self, place: int) -> list[_Row]:
         """Unmatched rows around an old place, nearest first."""
@@ -179,20 +190,29 @@ class ImportedFile:
         self._ids_hold |= (old.key, old.drawn) == (new.key, new.drawn)
 
     def _add(self, entries: list[Entry]) -> list[str]:
-        insert = "INSERT INTO main.sketches (ink, label, author, source, meta) VALUES (?, ?, ?, ?, ?) RETURNING id"
-        file = self._file
+        insert = "INSERT INTO main.sketches (ink, label, author, source, meta) VALUES (?, ?, ?, ?, ?)"
+        store, file = self._store, self._file
+        ids = [store.insert("sketches", insert, n.blob, n.label, n.author, file.source, n.meta) for n in entries]
+        added = [(sketch, new) for sketch, new in zip(ids, entries, strict=True) if sketch is not None]
+        origins.write(store, ((sketch, new.origin) for sketch, new in added))
         records = [
             (sketch, file.id, new.seq, new.key, new.drawn, digest(new.blob), new.label, new.author, digest(new.meta))
-            for new in entries
-            for (sketch,) in self._store.rows(insert, new.blob, new.label, new.author, file.source, new.meta)
+            for sketch, new in added
         ]
-        self._store.run_many("REPLACE INTO sketch_imports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", records)
+        store.run_many("REPLACE INTO sketch_imports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", records)
         return ["added"] * len(records)
 
     def _update(self, old: _Row, new: Entry) -> str:
+        self._matched(old, new)
+        outcome = self._update_columns(old, new)
+        before = origins.stored(self._store, old.sketch_id) if any(new.origin) else new.origin
+        if before != new.origin and "ink" not in self._users_edits(old.sketch_id)[0]:
+            origins.replace(self._store, old.sketch_id, before, new.origin)
+        return outcome
+
+    def _update_columns(self, old: _Row, new: Entry) -> str:
         """Write what changed in the file, except where the user has changed the same column, or the ink."""
         store, sketch = self._store, old.sketch_id
-        self._matched(old, new)
         if self._file.changed or (old.seq, old.key) != (new.seq, new.key):
             store.run("UPDATE sketch_imports SET seq = ?, key = ? WHERE sketch_id = ?", new.seq, new.key, sketch)
         changes: dict[str, Any] = {"ink": new.blob} if new.drawn != old.drawn else {}

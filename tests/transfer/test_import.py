@@ -1,10 +1,14 @@
 import gzip
 import io
 import os
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
 from desk import SVG, line, notebook, strokes
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -278,6 +282,50 @@ def test_the_callers_timeout_is_no_fault_of_the_file(desk, db, after):
     desk.write("a.ndjson", line(1) + line(2))
     with pytest.raises(TimeoutError):
         import_files(db.store, ["a.ndjson"], progress=time_out)
+
+
+@pytest.fixture
+def font(desk):
+    pen = TTGlyphPen(None)
+    pen.moveTo((0, 0))
+    for point in ((0, 700), (80, 700), (80, 0)):
+        pen.lineTo(point)
+    pen.closePath()
+    builder = FontBuilder(1000)
+    builder.setupGlyphOrder([".notdef", "bar"])
+    builder.setupCharacterMap(dict.fromkeys(map(ord, "abc→"), "bar"))
+    builder.setupGlyf(dict.fromkeys([".notdef", "bar"], pen.glyph()))
+    builder.setupHorizontalMetrics({".notdef": (99, 0), "bar": (99, 0)})
+    builder.setupHorizontalHeader()
+    builder.setupPost()
+    builder.save("f.ttf")
+
+
+def test_some_characters_of_a_font_leave_the_others_alone(desk, font):
+    assert desk.run(".", "--chars", "a-b") == {"added": 2}
+    assert desk.run(".", "--chars", "U+2190-21FF,b", "--prune") == {"added": 1, "unchanged": 1}
+    assert desk.column("label") == ["a", "b", "→"]
+    assert (desk.run("f.ttf", "--chars", "z"), desk.status) == ({}, 1)
+    assert "none of the characters" in desk.err
+
+
+def test_a_slow_import_lets_other_writers_in(desk, monkeypatch):
+    monkeypatch.setattr(importing, "_LOCK_SECONDS", 0)
+    for n in (1, 2):
+        desk.write(f"{n}.ndjson", line(n))
+
+    def write(drawings, fraction):
+        with closing(sqlite3.connect("a.db", timeout=0)) as other, other:
+            other.execute(f"CREATE TABLE mine{drawings} (a)")
+
+    with closing(sketchsql.connect("a.db")) as db:
+        assert importing.import_files(db.store, ["."], progress=write).added == 2
+
+
+def test_an_apps_trigger_does_not_make_rows_come_twice(desk):
+    desk.sql("CREATE TRIGGER mine AFTER INSERT ON sketches BEGIN SELECT RAISE(IGNORE); END")
+    desk.write("a.ndjson", line(1))
+    assert [desk.run("a.ndjson"), desk.run("a.ndjson")] == [{"added": 1}, {"unchanged": 1}]
 
 
 def test_import_joins_the_callers_transaction(desk):
