@@ -3,6 +3,8 @@
 import io
 import logging
 import struct
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from sketchsql.errors import SketchError
@@ -24,7 +26,10 @@ except ImportError:
 _HEADER = b"reMarkable .lines file, version=6"
 _NOT_PENS = {"HIGHLIGHTER": "highlighter strokes", "SHADER": "shader strokes", "ERASER": "eraser strokes"}
 # rmscene has no exception family: it asserts, or lets Python's own through.
-_DAMAGE = (ArithmeticError, AssertionError, AttributeError, EOFError, LookupError, RuntimeError, TypeError, ValueError)
+_DAMAGE = (
+    *(ArithmeticError, AssertionError, AttributeError, EOFError, LookupError, RuntimeError, TypeError, ValueError),
+    *(struct.error, UnexpectedBlockError, BlockOverflowError),
+)
 _FULL_PRESSURE = 255
 _MOST_CHARACTERS = 100_000  # typed on one page, deleted ones included; rmscene makes an object of each
 
@@ -49,16 +54,34 @@ def page(data: bytes, reading: Reading) -> Page:
             "so that it is saved again, or export it as SVG"
         )
     try:
-        blocks = list(rmscene.read_blocks(io.BytesIO(data)))
-        if unread := sum(isinstance(block, rmscene.UnreadableBlock) for block in blocks):
+        blocks = list(_blocks(data))
+        if unread := sum(block is None for block in blocks):
             reading.on_fault(f"{unread} of its blocks cannot be read: it is damaged, or newer than rmscene")
         tree = SceneTree()  # type: ignore[no-untyped-call]
-        rmscene.build_tree(tree, blocks)
+        rmscene.build_tree(tree, filter(None, blocks))
         gathered = Page(reading)
         _add_ink(gathered, tree.root, 0, 0, _add_text(gathered, tree.root_text), set())
         return gathered
-    except (*_DAMAGE, struct.error, UnexpectedBlockError, BlockOverflowError) as error:
+    except _DAMAGE as error:
         raise SketchError(f"the reMarkable page is damaged: {error!r}") from None
+
+
+def _blocks(data: bytes) -> Iterator[Any]:
+    """None for one that cannot be read. rmscene's own loop would take the caller's timeout for such a block."""
+    file = io.BytesIO(data)
+    reader = rmscene.TaggedBlockReader(file)
+    reader.read_header()
+    while True:
+        with reader.read_block() as header:
+            if header is None:
+                return
+            kind, block = rmscene.Block.lookup(header.block_type), None
+            with suppress(*_DAMAGE):
+                block = kind.from_stream(reader) if kind else None
+            if block is None:
+                file.seek(header.offset)
+                reader.data.read_bytes(header.size)
+        yield block
 
 
 def _add_ink(page: Page, group: Any, x: float, y: float, lines: dict[Any, float], seen: set[Any]) -> None:

@@ -95,6 +95,16 @@ def test_a_page_that_is_cut_short_is_refused():
         formats.read_one(page(line(40), line(41))[:-20])
 
 
+def test_the_callers_timeout_is_not_taken_for_damage(monkeypatch):
+    def time_out(reader):
+        raise TimeoutError
+
+    data = page(line(40))
+    monkeypatch.setattr(rmscene.SceneLineItemBlock, "from_stream", time_out)
+    with pytest.raises(TimeoutError):
+        formats.read_one(data)
+
+
 def test_an_older_page_says_what_to_do():
     with pytest.raises(SketchError, match="export it as SVG"):
         formats.read_one(b"reMarkable .lines file, version=5" + bytes(20))
