@@ -1,6 +1,7 @@
 """`connect`: the Python API over a connection of our own."""
 
 import os
+from typing import Any
 
 import apsw
 
@@ -8,6 +9,7 @@ from sketchsql.errors import SketchError
 from sketchsql.sketches import Sketches
 from sketchsql.sql.attach import attach, set_up
 from sketchsql.store.drivers import forks, locks
+from sketchsql.store.store import Store
 
 _WAIT = 30_000  # milliseconds that a statement waits for another connection's lock; a large commit takes seconds
 _CACHE = 32 * 1024  # kilobytes of pages
@@ -15,6 +17,24 @@ _CACHE = 32 * 1024  # kilobytes of pages
 
 class Database(apsw.Connection, Sketches):
     """An apsw connection with sketchsql's SQL, and the methods of `Sketches`."""
+
+    def __exit__(self, *details: Any) -> Any:
+        if self in forks.out_of_use:
+            return False
+        try:
+            return super().__exit__(*details)
+        except apsw.SQLError as error:
+            # A commit that fails has rolled back already. apsw then fails to, with no message, and hides the cause.
+            if not str(error) and error.__context__ not in (None, details[1]):
+                raise error.__context__ from None
+            raise
+
+    def close(self, force: bool = False) -> None:
+        if self not in forks.out_of_use:
+            super().close(force)
+
+    def _ready(self) -> Store:
+        return forks.refuse() if self in forks.out_of_use else super()._ready()
 
 
 def connect(path: str | os.PathLike[str], *, readonly: bool = False) -> Database:

@@ -1,5 +1,6 @@
 """sketch_commit: a virtual table that holds nothing. An insert into it has SQLite call `Sync` inside the commit."""
 
+from collections.abc import Callable
 from typing import Any, NoReturn, cast
 
 import apsw
@@ -9,49 +10,54 @@ from sketchsql.store import sync
 from sketchsql.store.drivers import ApswDriver
 from sketchsql.store.store import Store
 
+# No statement uses this second table, so SQLite disconnects it as soon as the TEMP objects are dropped.
+CREATE_WATCH = "CREATE VIRTUAL TABLE IF NOT EXISTS temp.sketch_watch USING sketch_commit"
 
-def add_module(connection: apsw.Connection, store: Store) -> None:
-    connection.create_module("sketch_commit", cast(Any, _Hook(store)), eponymous_only=True)
+
+def add_module(connection: apsw.Connection, store: Store, restore: Callable[[], None]) -> None:
+    """`restore` is called soon after the TEMP objects may have been dropped, as they are by PRAGMA temp_store."""
+    connection.create_module("sketch_commit", cast(Any, _Hook(store, restore)), eponymous=True)
 
 
 class _Hook:
-    """Both the module and its one table."""
+    """The module, and its tables."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, restore: Callable[[], None]) -> None:
+        self._store, self._restore = store, restore
         self._driver = cast(ApswDriver, store.driver)
+        self._written = False
 
     def Connect(self, connection: apsw.Connection, *_: Any) -> tuple[str, "_Hook"]:
         connection.vtab_config(apsw.SQLITE_VTAB_INNOCUOUS)
         return "CREATE TABLE x(unused)", self
 
+    Create = Connect
+
     def UpdateInsertRow(self, *_: Any) -> int:
+        self._written = True
         return 0
 
     def Sync(self) -> None:
+        if not self._written:  # making the table calls it too
+            return
         connection = self._driver.connection
         rowid = connection.last_insert_rowid()
         try:
             sync.commit(self._store)
-        except BaseException:
-            self._driver.before_next_statement(_restore_savepoint)
-            raise
         finally:
             connection.set_last_insert_rowid(rowid)
 
-    def Rollback(self) -> None:
+    def Commit(self) -> None:
+        self._written = False
         self._store.parsed.clear()
+
+    Rollback = Commit
 
     def BestIndex(self, *_: Any) -> NoReturn:
         raise SketchError("sketch_commit is the library's own, and has no rows")
 
     def Disconnect(self) -> None:
-        """There is nothing to free."""
+        """SQLite is about to read the schema again, or to close."""
+        self._driver.before_next_statement(self._restore)
 
-
-def _restore_savepoint(connection: apsw.Connection, sql: str) -> None:
-    """A failed commit rolls everything back. `with connection:` then rolls back to its savepoint, which has gone, and
-    would raise that failure in place of the real one, such as KeyboardInterrupt.
-    """
-    if sql.startswith('ROLLBACK TO SAVEPOINT "_apsw') and not connection.in_transaction:
-        connection.execute(sql.removeprefix("ROLLBACK TO "))
+    Destroy = Disconnect

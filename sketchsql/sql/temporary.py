@@ -33,9 +33,8 @@ def add_functions(store: Store) -> None:
     driver.add_function("sketch_check", -1, partial(checks.check if driver.syncs_at_commit else checks.fault, store))
     driver.add_function("sketch_same_drawing", 2, checks.same_drawing)
     if isinstance(driver, ApswDriver):
-        commit_hook.add_module(driver.connection, store)
+        commit_hook.add_module(driver.connection, store, partial(_restore, store))
         driver.add_function("sketch_paused", 1, store.paused.__contains__)
-        driver.after_pragma("temp_store", partial(add_all, store))  # which drops all TEMP objects
     elif isinstance(driver, Sqlite3Driver):
         driver.add_function("sketch_sync", 0, partial(sync.commit, store))
         # Not through the driver: with no Python code to run, a signal's exception cannot be lost in the call.
@@ -51,13 +50,19 @@ def add_all(store: Store) -> None:
         return
     with _allowed(store):
         if store.driver.syncs_at_commit:
-            for statement in table.statements(registry.FUNCTIONS):
+            for statement in (*table.statements(registry.FUNCTIONS), commit_hook.CREATE_WATCH):
                 store.run(statement)
         add_view(store)
         # Without its own tables the file is read-only, or an old bundle, whose triggers refuse writes.
         for number, trigger in enumerate(_triggers(store.driver.syncs_at_commit) if store.state().tracked else ()):
             store.run(f"CREATE TEMP TRIGGER IF NOT EXISTS sketch_temp_{number} {trigger}")
         store.run(f"CREATE TEMP TRIGGER {_LAST} BEFORE DELETE ON main.sketches WHEN FALSE BEGIN SELECT 1; END")
+
+
+def _restore(store: Store) -> None:
+    if not store.driver.in_transaction and store.rows("PRAGMA main.table_info(sketches)"):
+        add_all(store)
+    store.rows("PRAGMA temp.table_info(sketch_watch)")  # this connects it, so that it is told of the next time too
 
 
 def add_view(store: Store) -> None:

@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any, cast
 
 import apsw
@@ -66,28 +67,17 @@ class ApswDriver(Driver):
     def code(self, error: Exception) -> int:
         return getattr(error, "result", apsw.SQLITE_ERROR)
 
-    def before_next_statement(self, work: Callable[[apsw.Connection, str], None]) -> None:
-        """Call `work` with the next statement, once that is prepared: the first moment at which SQL can be run."""
-        theirs = self.connection.exec_trace
+    def before_next_statement(self, work: Callable[[], None]) -> None:
+        """For callbacks in which no SQL can be run. If the connection is closing, nothing happens."""
 
         def trace(cursor: Any, sql: str, values: Any) -> bool:
-            connection = self.connection
-            connection.exec_trace = theirs
-            work(connection, sql)
+            self.connection.exec_trace = theirs
+            work()
             return theirs(cursor, sql, values) if theirs else True
 
-        self.connection.exec_trace = trace
-
-    def after_pragma(self, name: str, work: Callable[[], None]) -> None:
-        """Call `work` whenever this pragma has been set. It must be one that takes effect as it is prepared."""
-        theirs = self.connection.authorizer
-
-        def authorize(action: int, first: str | None, second: str | None, database: Any, trigger: Any) -> int:
-            if action == apsw.SQLITE_PRAGMA and second is not None and str(first).lower() == name:
-                self.before_next_statement(lambda *_: work())
-            return theirs(action, first, second, database, trigger) if theirs else apsw.SQLITE_OK
-
-        self.connection.authorizer = authorize
+        if self._connection() is not None:
+            with suppress(apsw.ConnectionClosedError):
+                theirs, self.connection.exec_trace = self.connection.exec_trace, trace
 
 
 def _carray(ids: np.ndarray) -> Any:

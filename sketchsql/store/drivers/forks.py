@@ -9,19 +9,20 @@ import ctypes
 import os
 import threading
 import weakref
-from typing import Any, NoReturn
+from contextlib import suppress
+from typing import NoReturn
 
 import apsw
 
 from sketchsql.errors import SketchError
 
+out_of_use = weakref.WeakSet[apsw.Connection]()  # their owner must neither close them nor end their transaction
 _open = weakref.WeakSet[apsw.Connection]()
 _inherited: list[apsw.Connection] = []  # out of use, and not closed yet
 _threads_at_fork = 1
 
 
 def watch(connection: apsw.Connection) -> None:
-    """It must be of a class written in Python."""
     if connection.filename:
         _open.add(connection)
 
@@ -61,19 +62,16 @@ def _state(connection: apsw.Connection) -> int:
 
 
 def _put_out_of_use(connection: apsw.Connection) -> None:
-    def refuse(*_: Any, **__: Any) -> NoReturn:
-        raise SketchError("this connection was open when the process forked: connect again in the child")
-
-    def ignore(*_: Any, **__: Any) -> None:
-        """Leaving a `with` block, or closing, must not undo the parent's transaction."""
-
-    kind = type(connection)
-    methods = dict.fromkeys(("execute", "executemany", "cursor", "pragma", "__enter__"), refuse)
-    members = methods | {"store": property(refuse), "close": ignore, "__exit__": ignore}
-    connection.__class__ = type(kind.__name__, (kind,), members)
+    with suppress(apsw.ThreadingViolationError):  # then it refuses everything already
+        connection.exec_trace = refuse
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(connection))  # or it would be closed when Python exits
     _open.discard(connection)
+    out_of_use.add(connection)
     _inherited.append(connection)
+
+
+def refuse(*_: object) -> NoReturn:
+    raise SketchError("this connection was open when the process forked: connect again in the child")
 
 
 def _close_inherited() -> None:
