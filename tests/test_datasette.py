@@ -1,6 +1,7 @@
 import base64
 import json
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import closing
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.skipif(
 
 SAMPLES = list(collection(vocabulary(3), writers=2, each=1))
 LOOKALIKE = '<svg xmlns="http://www.w3.org/2000/svg" width="9" onload="alert(1)"></svg>'
-# A process of its own, since Datasette's SQLite must not share one with ours. Opening apsw there is an error.
+# A process of its own, in which opening a connection through apsw is an error.
 CLIENT = """
 import asyncio, json, sys, apsw
 apsw.Connection = type('Forbidden', (), {'__init__': None})
@@ -104,3 +105,34 @@ def test_with_the_plugin_ink_is_a_picture_and_the_functions_work(file):
     assert vectors.count(", …]") == len(inks)
     with closing(sketchsql.connect(file, readonly=True)) as db:
         assert [row["sketch_id"] for row in json.loads(found)] == [match.id for match in db.search(SAMPLES[0].ink, 3)]
+
+
+def test_the_plugin_searches_and_recognizes_and_writes_nothing(file):
+    stored, ink = file.read_bytes(), "(SELECT ink FROM sketches WHERE id = 1)"
+    found, named, results = fetch(
+        file,
+        [
+            query(f"SELECT value ->> 'id' AS id FROM json_each(sketch_search({ink}, 3))", ".json"),
+            query(f"SELECT recognize({ink}) AS label", ".json"),
+            query("SELECT id FROM sketch_results ORDER BY rank", ".json"),
+        ],
+    )
+    with closing(sketchsql.connect(file, readonly=True)) as db:
+        assert [row["id"] for row in json.loads(found)] == [match.id for match in db.search(SAMPLES[0].ink, 3)]
+        assert [row["id"] for row in json.loads(results)] == [match.id for match in db.results(1)]
+    assert json.loads(named) == [{"label": SAMPLES[0].label}]
+    assert file.read_bytes() == stored
+
+
+def test_a_rows_page_shows_its_neighbours(file, tmp_path):
+    copy = shutil.copy(file, tmp_path)
+    with closing(sketchsql.connect(copy)) as db:
+        db.execute("UPDATE sketches SET label = '</script><b>bold' WHERE id > 1")
+        wanted = [match.id for match in db.search(SAMPLES[0].ink, 13) if match.id != 1]
+        junk = db.execute("SELECT sketch_id FROM sketch_errors").get
+    page, without = fetch(copy, ["/parts/sketches/1", f"/parts/sketches/{junk}"])
+    added = json.loads(re.search(r'insertAdjacentHTML\("beforeend", (".*")\);', page)[1])
+    assert [int(key) for key in re.findall(r'href="/parts/sketches/(\d+)"', added)] == wanted
+    assert len(pictures(added)) == len(wanted)
+    assert "<b>" not in page + added
+    assert "Most alike" not in without
