@@ -36,12 +36,11 @@ def found(db, ink):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a fork server")
-def test_a_killed_writer_loses_nothing_committed():
-    root = Path(__file__).parents[2]
-    done = subprocess.run(
-        [sys.executable, "-m", "tools.crash", "--kills", "6"], cwd=root, capture_output=True, text=True
-    )
+def test_a_short_soak_loses_nothing():
+    line = [sys.executable, "-m", "tools.soak", "--seconds", "16"]
+    done = subprocess.run(line, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    assert done.stdout.count("noted labels") == 2
 
 
 @pytest.mark.parametrize("room", [1, 12, 25])
