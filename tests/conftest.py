@@ -1,6 +1,7 @@
 from contextlib import closing
 
 import pytest
+from connections import CONNECT
 from hypothesis import settings
 
 import sketchsql
@@ -29,6 +30,12 @@ def demo(tmp_path_factory):
 def db():
     with closing(sketchsql.connect(":memory:")) as connection:
         yield connection
+
+
+@pytest.fixture(params=CONNECT)
+def connect(request):
+    """`sketchsql.connect`, and then its like for the standard library's sqlite3."""
+    return CONNECT[request.param]
 
 
 @pytest.fixture

@@ -85,3 +85,32 @@ def test_a_program_may_end_with_its_connection_open():
         db.search([[[1, 2], [3, 4]]], within=[db.add([[[1, 2], [3, 4]]])])"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_where_chooses_the_rows(path, samples, tmp_path, capsys):
+    (file := tmp_path / "query.json").write_text(samples[0].ink.to_json())
+    shell(path, "UPDATE sketches SET label = 'private' WHERE id < 3")
+    for words in (["search"], ["recognize"], ["recognize", "--unfinished"]):
+        for where, shown in (("TRUE", True), ("id > 2 -- a comment", False)):
+            assert main([*words, str(path), str(file), "--where", where, "--sheet", str(tmp_path / "out.svg")]) == 0
+            assert ("private" in capsys.readouterr().out) == shown
+
+
+def test_any_label_can_be_printed(path, samples, tmp_path, monkeypatch):
+    (file := tmp_path / "query.json").write_text(samples[0].ink.to_json())
+    shell(
+        path,
+        "UPDATE sketches SET label = iif(id = 1, '抵抗Ω', CAST(x'e9' AS TEXT)), "
+        "source = CAST(x'ff' AS TEXT) WHERE id < 4",
+    )
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    for verb in ("search", "recognize"):
+        assert r"\u62b5" in command(verb, path, file).stdout
+    assert main(["evaluate", str(path)]) == 0
+    failed = command("sql", path, "SELECT label FROM sketches")
+    assert (failed.returncode, "Traceback" in failed.stderr, "not valid UTF-8" in failed.stderr) == (1, False, True)
+
+
+def test_json_is_valid_for_sql_on_standard_input(path):
+    script = ".timer off\nBEGIN;\nSELECT x'00ff' AS blob, 1e999 AS huge;\nCOMMIT;\n"
+    assert json.loads(command("sql", path, "--json", stdin=script).stdout) == [{"blob": "00ff", "huge": "inf"}]

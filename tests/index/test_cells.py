@@ -124,3 +124,16 @@ def test_a_damaged_index_is_reported_blocks_no_write_and_is_mended(indexed, kind
         db.execute(INSERT, kinds[1][0])
         assert check(db.store) == []
         assert db.search(*kinds[0][0], 1)[0].id == 1
+
+
+@pytest.mark.parametrize("jitter", [0, 0.002], ids=["copies", "near copies"])
+def test_crowds_of_one_drawing_hide_no_other(db, small_cells, kinds, jitter):
+    rng, others = np.random.default_rng(0), kinds[0][:300]
+    for at in range(0, 300, 30):
+        with db:
+            db.executemany(INSERT, others[at : at + 30])
+            for (ink,) in kinds[0][:2]:
+                size = jitter * np.ptp(ink.channels[0])
+                copies = ([s[:2] + rng.normal(0, size, s[:2].shape) for s in ink.split()] for _ in range(100))
+                db.executemany(INSERT, [(sketchsql.Ink(copy),) for copy in copies])
+    assert [n for n, (ink,) in enumerate(others) if db.search(ink, 1)[0].distance > 1e-4] == []

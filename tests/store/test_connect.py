@@ -21,11 +21,11 @@ from sketchsql.cli import main
         ("CREATE VIEW sketch_topology AS SELECT 1", "did not make"),
     ],
 )
-def test_someone_elses_table_is_refused_untouched(tmp_path, script, cause):
+def test_someone_elses_table_is_refused_untouched(connect, tmp_path, script, cause):
     shell(path := tmp_path / "theirs.db", script)
     stored = path.read_bytes()
     with pytest.raises(SketchError, match=cause):
-        sketchsql.connect(path)
+        connect(path)
     assert path.read_bytes() == stored
 
 
@@ -78,7 +78,7 @@ def test_register_refuses_an_open_transaction():
         sketchsql.register(app)
 
 
-def test_a_standard_library_connection_gets_the_functions_that_read_no_table(samples):
+def test_a_standard_library_connection_gets_the_functions_and_no_table(samples):
     with closing(sqlite3.connect(":memory:")) as app:
         sketchsql.register(app)
         ink = samples[0].ink

@@ -20,12 +20,13 @@ REBUILD = """
 
 def exact(db, ink):
     """The ids of the sketches that are this very ink."""
-    sql = "SELECT id FROM sketch_search(?, NULL, 'shape') WHERE distance < 1e-4 ORDER BY id"
+    sql = "SELECT value ->> 'id' FROM json_each(sketch_search(?)) WHERE value ->> 'distance' < 1e-4 ORDER BY 1"
     return [sketch for (sketch,) in db.execute(sql, (ink,))]
 
 
 def every(db, ink, method="shape"):
-    return sorted(sketch for (sketch,) in db.execute("SELECT id FROM sketch_search(?, NULL, ?)", (ink, method)))
+    sql = "SELECT value ->> 'id' FROM json_each(sketch_search(?, NULL, ?))"
+    return sorted(sketch for (sketch,) in db.execute(sql, (ink, method)))
 
 
 def count(db, table):
@@ -34,9 +35,9 @@ def count(db, table):
 
 @pytest.mark.parametrize("readonly", [False, True])
 @pytest.mark.parametrize("first", ["", REBUILD], ids=["as made", "rebuilt by copy and rename"])
-def test_another_tools_writes_are_seen_by_the_next_search(path, samples, readonly, first):
+def test_another_tools_writes_are_seen_by_the_next_search(connect, path, samples, readonly, first):
     a, b, c = (sample.ink for sample in samples[30:33])
-    with closing(sketchsql.connect(path, readonly=readonly)) as db:
+    with closing(connect(path, readonly=readonly)) as db:
         assert exact(db, a) == []
         shell(path, f"{first} INSERT INTO sketches (id, ink) VALUES (100, {literal(a)})")
         assert exact(db, a) == [100]
@@ -50,19 +51,19 @@ def test_another_tools_writes_are_seen_by_the_next_search(path, samples, readonl
         assert 2 in [match.id for match in db.search(c, 24, "topology") if match.distance == 0]
 
 
-def test_derived_tables_are_never_wrong_only_missing_what_is_pending(path, samples):
+def test_derived_tables_are_never_wrong_only_missing_what_is_pending(connect, path, samples):
     shell(path, f"UPDATE sketches SET ink = {literal(samples[30].ink)} WHERE id = 1; DELETE FROM sketches WHERE id = 2")
     assert shell(path, "SELECT * FROM sketch_pending") == [(1,), (2,)]
     for table in ("sketch_vectors", "sketch_topology", "sketch_primitives"):
         assert shell(path, f"SELECT min(sketch_id) FROM {table}") == [(3,)]
-    sketchsql.connect(path).close()
+    connect(path).close()
     assert shell(path, "SELECT * FROM sketch_pending") == []
     assert shell(path, "SELECT count(*), min(sketch_id) FROM sketch_vectors") == [(23, 1)]
 
 
 @pytest.mark.parametrize("first", ["", REBUILD], ids=["as made", "rebuilt by copy and rename"])
-def test_a_commit_of_ours_derives_another_tools_rows(path, samples, first):
-    with closing(sketchsql.connect(path)) as db:
+def test_a_commit_of_ours_derives_another_tools_rows(connect, path, samples, first):
+    with closing(connect(path)) as db:
         shell(path, f"{first} INSERT INTO sketches (id, ink) VALUES (100, {literal(samples[30].ink)})")
         db.add(samples[31].ink)
         assert (count(db, "sketch_pending"), count(db, "sketch_vectors")) == (0, 26)
@@ -70,18 +71,18 @@ def test_a_commit_of_ours_derives_another_tools_rows(path, samples, first):
         assert 100 not in every(db, samples[0].ink)
 
 
-def test_ratings_survive_a_rebuild_of_the_table_unless_their_ink_changed(path, samples):
-    with closing(sketchsql.connect(path)) as db:
+def test_ratings_survive_a_rebuild_of_the_table_unless_their_ink_changed(connect, path, samples):
+    with closing(connect(path)) as db:
         db.rate(db.ask(1), [2, 3, 4])
     shell(path, f"{REBUILD} UPDATE sketches SET ink = {literal(samples[30].ink)} WHERE id = 2")
     shell(path, "DELETE FROM sketches WHERE id = 3")
-    with closing(sketchsql.connect(path)) as db:
+    with closing(connect(path)) as db:
         assert db.execute("SELECT sketch_id FROM sketch_ratings").fetchall() == [(4,)]
         assert exact(db, samples[30].ink) == [2]
 
 
-def test_rename_vacuum_dump_and_restore_in_the_stock_shell(path, tmp_path, samples):
-    with closing(sketchsql.connect(path)) as db:
+def test_rename_vacuum_dump_and_restore_in_the_stock_shell(connect, path, tmp_path, samples):
+    with closing(connect(path)) as db:
         query = db.ask(samples[40].ink)
         before = db.rate(query, [1], [9])
     shell(
@@ -97,25 +98,25 @@ def test_rename_vacuum_dump_and_restore_in_the_stock_shell(path, tmp_path, sampl
         shell(copy, f"SELECT count(*) FROM {name}")
     for file in (path, copy):
         stored = file.read_bytes()
-        with closing(sketchsql.connect(file)) as db:
+        with closing(connect(file)) as db:
             assert db.results(query) == before
         assert file.read_bytes() == stored  # nothing needed mending
 
 
-def test_a_table_left_renamed_is_reported_and_nothing_is_dropped(path):
+def test_a_table_left_renamed_is_reported_and_nothing_is_dropped(connect, path):
     shell(path, "ALTER TABLE sketches RENAME TO drawings")
     stored = path.read_bytes()
     with pytest.raises(sketchsql.SketchError, match="rename it back"):
-        sketchsql.connect(path)
+        connect(path)
     assert path.read_bytes() == stored
 
 
 @pytest.mark.parametrize("junk", ["NULL", "'hello'", "x'00ff'", "42", "'[]'", "CAST(x'5bff' AS TEXT)", "x'534bff7f01'"])
-def test_a_junk_row_is_listed_and_blocks_nothing(path, samples, junk):
+def test_a_junk_row_is_listed_and_blocks_nothing(connect, path, samples, junk):
     shell(path, f"INSERT INTO sketches (id, ink, label) VALUES (99, {junk}, 'junk')")
-    with closing(sketchsql.connect(path, readonly=True)) as db:
+    with closing(connect(path, readonly=True)) as db:
         assert every(db, samples[0].ink) == list(range(1, 25))
-    with closing(sketchsql.connect(path)) as db:
+    with closing(connect(path)) as db:
         assert db.execute("SELECT sketch_id, length(message) > 5 FROM sketch_errors").fetchall() == [(99, 1)]
         assert db.recognize(samples[0].ink) == samples[0].label
         db.execute("UPDATE sketches SET label = 'still junk' WHERE id = 99")
@@ -123,10 +124,10 @@ def test_a_junk_row_is_listed_and_blocks_nothing(path, samples, junk):
         assert (count(db, "sketch_errors"), exact(db, samples[30].ink)) == (0, [99])
 
 
-def test_rollback_and_savepoints_undo_everything(path, samples):
+def test_rollback_and_savepoints_undo_everything(connect, path, samples):
     a, b = samples[30].ink, samples[31].ink
     dump = run_shell(path, ".dump")
-    with closing(sketchsql.connect(path)) as db:
+    with closing(connect(path)) as db:
         db.execute("BEGIN; INSERT INTO sketches (id, ink) VALUES (50, ?); SAVEPOINT s", (a,))
         db.execute("DELETE FROM sketches WHERE id < 51; INSERT INTO sketches (id, ink) VALUES (50, ?)", (b,))
         assert (every(db, a), exact(db, b)) == ([50], [50])
@@ -138,26 +139,26 @@ def test_rollback_and_savepoints_undo_everything(path, samples):
 
 
 @pytest.mark.parametrize("readonly", [False, True])
-def test_a_row_that_replace_removes_through_a_unique_index_is_gone(path, samples, readonly):
+def test_a_row_that_replace_removes_through_a_unique_index_is_gone(connect, path, samples, readonly):
     shell(path, "CREATE UNIQUE INDEX one_each ON sketches (source); UPDATE sketches SET source = id")
-    with closing(sketchsql.connect(path, readonly=readonly)) as db:
+    with closing(connect(path, readonly=readonly)) as db:
         assert exact(db, samples[0].ink) == [1]
         shell(path, f"REPLACE INTO sketches (ink, source) VALUES ({literal(samples[30].ink)}, '1')")
         assert every(db, samples[0].ink) == every(db, samples[0].ink, "topology") == list(range(2, 26))
-    sketchsql.connect(path).close()
+    connect(path).close()
     assert shell(path, "SELECT min(sketch_id) FROM sketch_vectors") == [(2,)]
 
 
-def test_vectors_of_another_version_are_never_used(path, samples):
+def test_vectors_of_another_version_are_never_used(connect, path, samples):
     shell(
         path,
         """UPDATE sketch_settings SET value = 'older' WHERE name = 'version of embedding';
            UPDATE sketch_embeddings SET embedding = zeroblob(512)""",
     )
     for readonly in (True, False):
-        with closing(sketchsql.connect(path, readonly=readonly)) as db:
+        with closing(connect(path, readonly=readonly)) as db:
             assert exact(db, samples[4].ink) == [5]
-    with closing(sketchsql.connect(path)) as db:
+    with closing(connect(path)) as db:
         sql = "SELECT sum(embedding = sketch_embedding(ink)) FROM sketch_vectors JOIN sketches ON id = sketch_id"
         assert db.execute(sql).get == 24
 

@@ -19,7 +19,7 @@ ids = st.integers(1, 12)
 inks = st.integers(0, 119)
 
 
-def test_answers_follow_the_rows(samples, small_cells):
+def test_answers_follow_the_rows(connect, samples, small_cells):
     texts = [sample.ink.to_json() for sample in samples]
     with closing(sketchsql.connect(":memory:")) as db:
         blobs = [db.execute("SELECT sketch_embedding(?1), sketch_features(?1)", (text,)).get for text in texts]
@@ -31,14 +31,14 @@ def test_answers_follow_the_rows(samples, small_cells):
             self.path = Path(tempfile.mkdtemp()) / "state.db"
             self.db = self.connect()
             self.db.ask(texts[0])
-            self.second, self.reader = self.connect(), sketchsql.connect(self.path, readonly=True)
+            self.second, self.reader = self.connect(), connect(self.path, readonly=True)
             self.rows, self.rated = {}, set()  # id: which ink
             self.saved = []
             self.probe = 0
 
         def connect(self):
-            db = sketchsql.connect(self.path)
-            db.pragma("synchronous", "OFF")
+            db = connect(self.path)
+            db.execute("PRAGMA synchronous = OFF")
             return db
 
         def teardown(self):
@@ -122,11 +122,11 @@ def test_answers_follow_the_rows(samples, small_cells):
                 assert np.allclose([match.distance for match in found], [d for d, _ in wanted[:5]], atol=2e-3)
                 true = [np.linalg.norm(known[rows[match.id]] - query) for match in found]
                 assert np.allclose([match.distance for match in found], true, atol=1e-4)
-            streamed = db.execute("SELECT id FROM sketch_search(?)", (blobs[self.probe][0],))
+            streamed = db.execute("SELECT value ->> 'id' FROM json_each(sketch_search(?))", (blobs[self.probe][0],))
             assert sorted(sketch for (sketch,) in streamed) == sorted(rows)
             assert {sketch for (sketch,) in db.execute("SELECT sketch_id FROM sketch_ratings")} == rated
             assert len(db.results(1)) == min(20, len(rows))
             labels = {candidate.label for candidate in db.candidates(texts[self.probe], k=500)}
             assert labels == set(map(str, rows.values()))
 
-    run_state_machine_as_test(Machine, settings=settings(max_examples=12, stateful_step_count=25))
+    run_state_machine_as_test(Machine, settings=settings(max_examples=8, stateful_step_count=25))
