@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from desk import line, notebook
+from PIL import Image, ImageDraw
 
 import sketchsql
 from sketchsql import Ink
@@ -149,3 +150,18 @@ def test_a_long_new_list_under_an_old_name_is_added(desk):
     for start, end in pairwise((0, 150, 300)):
         desk.write("a.ndjson", "".join(record(scribble(seed, 1)) for seed in range(start, end)))
         assert desk.run("a.ndjson")["added"] == 150
+
+
+def test_an_edited_picture_keeps_its_row_and_another_gets_its_own(desk):
+    def save(strokes):
+        image = Image.new("L", (300, 300), 255)
+        for stroke in strokes:
+            ImageDraw.Draw(image).line(list(map(tuple, stroke.T)), width=3)
+        image.save("scan.png")
+        return desk.run("scan.png")
+
+    assert [save(FIRST), save([*FIRST, OTHER[0]]), save(scribble(3))] == [
+        {"added": 1},
+        {"updated": 1},
+        {"added": 1, "gone": 1},
+    ]
