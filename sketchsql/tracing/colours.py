@@ -1,13 +1,15 @@
-"""Art in flat colours: each colour is traced by itself, and a line that two of them share is kept once."""
+"""Art in flat colours: the strongest is traced, then with the next, and so on. A line is kept only once."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from sketchsql.arrays import Floats, Ints, Points
+from sketchsql.tracing.pixels import extent
 from sketchsql.tracing.polylines import kept_parts, subdivided
 from sketchsql.tracing.solids import solid_from, trace_mask
 
+THICKNESS = 5  # pixels across ink of the mean thickness as art is traced, so that its hairlines have one or two
 _UNSEEN = 0.06  # the difference in a channel below which a colour is the paper's
 _ALIKE = 0.25  # the difference below which two inks are shades of one
 _MOST_INKS = 6
@@ -38,10 +40,10 @@ def trace_colours(ink: Ints, thickest: float | None = None, drawn: Sequence[Poin
         return trace_mask(ink > 0, thickest)
     if not ink.any():
         return []
-    thickest = thickest or solid_from(max(int(np.ptp(np.flatnonzero(ink.any(axis=axis)))) + 1 for axis in (0, 1)))
+    thickest = thickest or solid_from(extent(ink > 0))
     strokes: list[Points] = []
     for number in range(1, ink.max() + 1):
-        found = trace_mask(ink == number, thickest)
+        found = trace_mask((ink > 0) & (ink <= number), thickest)
         strokes += _without_repeats(found, [*drawn, *strokes], _SAME_LINE * thickest / 2, 4 * sum(ink.shape))
     return strokes
 

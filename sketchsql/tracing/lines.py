@@ -8,19 +8,23 @@ from skimage.morphology import skeletonize
 
 from sketchsql.arrays import Bools, Floats, Points, offsets, owners
 
-_SPUR = 1.7  # radii of the ink at a junction: a branch whose ink ends this near to it is a corner or a bump
-_CROSSING = 1.1  # of the sum of two junctions' radii: if they are nearer, they are one crossing that thinning split
+_SPUR = 1.4  # radii of the ink at a junction: a branch whose ink ends this near to it is a corner or a bump
+_ROUGH_SPUR = 2.2  # the same in a photograph, where ink has blots and ragged edges
+_STUB = 0.2  # of the drawing's size
+_CROSSING = 1.3  # of the sum of two junctions' radii: if they are nearer, they are one crossing that thinning split
 _AIM = 3.0  # radii along a branch at which its direction is taken, clear of the bend that a junction gives it
 _STRAIGHT = 0.5  # the cosine of the sharpest turn that a stroke takes through a junction
-_SMOOTHING = 4  # passes of [1 2 1] / 4, which take out the pixels' stairs
 _STEP = 3  # pixels between the points that are kept
 
 Branch = list[int]  # neighbouring pixels of the skeleton, by number
 _End = tuple[int, bool]  # a branch's number, and whether this is its last pixel
 
 
-def centre_lines(ink: Bools, depth: Floats) -> list[Points]:
-    """The strokes in `ink` (rows, columns), whose border is blank. `depth` is each pixel's distance from the paper."""
+def centre_lines(ink: Bools, depth: Floats, rim: Bools | None = None) -> list[Points]:
+    """The strokes in `ink` (rows, columns), whose border is blank. `depth` is each pixel's distance from the paper.
+
+    `rim` marks the edge of a photograph: a short branch that ends there is the stub of a line to something else.
+    """
     skeleton = skeletonize(ink)
     flat = np.flatnonzero(skeleton)
     if not len(flat):
@@ -28,7 +32,9 @@ def centre_lines(ink: Bools, depth: Floats) -> list[Points]:
     rows, columns = np.divmod(flat, ink.shape[1])
     points, radius = columns + 0.5 + 1j * (rows + 0.5), depth.ravel()[flat].tolist()
     places = points.tolist()
-    branches = _without_spurs(_branches(_neighbours(skeleton, flat)), places, radius)
+    stubs = np.zeros(len(flat)) if rim is None else rim.ravel()[flat] * (_STUB * max(ink.shape))
+    spur = _SPUR if rim is None else _ROUGH_SPUR
+    branches = _without_spurs(_branches(_neighbours(skeleton, flat)), places, radius, spur, stubs)
     return _smoothed(points, _joined(branches, places, radius))
 
 
@@ -72,8 +78,13 @@ def _meetings(branches: list[Branch]) -> dict[int, list[_End]]:
     return ends
 
 
-def _without_spurs(branches: list[Branch], places: list[complex], radius: list[float]) -> list[Branch]:
-    """Where all of a junction's branches are spurs, as in a blot, the longest two stay."""
+def _without_spurs(
+    branches: list[Branch], places: list[complex], radius: list[float], spur: float, stubs: Floats
+) -> list[Branch]:
+    """`stubs` is the length below which a branch to each pixel is dropped too.
+
+    Where all of a junction's branches are spurs, as in a blot, the longest two stay.
+    """
     meetings, dropped = _meetings(branches), set()
     for junction, ends in meetings.items():
         if len(ends) > 2:
@@ -82,7 +93,8 @@ def _without_spurs(branches: list[Branch], places: list[complex], radius: list[f
             spurs = [
                 number
                 for reach, tip, number in sorted(reaches)
-                if len(meetings[tip]) == 1 and max(reach, len(branches[number])) < _SPUR * radius[junction] + 1.5
+                if len(meetings[tip]) == 1
+                and max(reach, len(branches[number])) < max(spur * radius[junction] + 1.5, stubs[tip])
             ]
             dropped.update(spurs[:-2] if len(spurs) == len(ends) else spurs)
     return [branch for number, branch in enumerate(branches) if number not in dropped]
@@ -143,8 +155,6 @@ def _smoothed(points: Points, chains: list[Branch]) -> list[Points]:
     line = points[np.concatenate(chains)]
     inner = np.ones(len(line), bool)
     inner[bounds[:-1]] = inner[bounds[1:] - 1] = False
-    weight = inner[1:-1] / 4
-    for _ in range(_SMOOTHING):
-        line[1:-1] += weight * (line[:-2] + line[2:] - 2 * line[1:-1])
+    line[1:-1] += inner[1:-1] * (line[:-2] + line[2:] - 2 * line[1:-1]) / 3  # a mean of three; more would round corners
     kept = ~inner | ((np.arange(len(line)) - bounds[owners(counts)]) % _STEP == 0)
     return np.split(line[kept], kept.cumsum()[bounds[1:-1] - 1])

@@ -10,6 +10,7 @@ SOLID = 0.22  # of the drawing's size: ink that is thicker than this is an area,
 _PENS = 10  # widths of the pen: ink this thick is an area too, however large the page is
 _WALL = 0.5  # of the least depth of solid ink: the wall that is left of it; lines up to twice as thick stay whole
 _CORNER = 1.5  # such depths from the solid ink's core are hollowed: a little over √2, to reach into a square corner
+_BLOT = 0.1  # squares of that depth: a smaller core is only where bold lines cross
 _KNOCK_OUT = 0.75  # of the depth of the ink round it: a hole that is thinner was drawn on that ink
 _BESIDE, _AROUND = (ndimage.generate_binary_structure(2, reach) for reach in (1, 2))
 
@@ -19,20 +20,22 @@ def solid_from(size: float, pen: float | None = None) -> float:
     return SOLID * size if pen is None else min(SOLID * size, max(_PENS * pen, size / _PENS**2))
 
 
-def trace_mask(ink: Bools, thickest: float | None = None) -> list[Points]:
+def trace_mask(ink: Bools, thickest: float | None = None, rim: Bools | None = None) -> list[Points]:
     """The strokes in `ink` (rows, columns), in pixels from its top left corner, and in reading order.
 
     Ink is solid where it is over `thickest` pixels thick, which `solid_from` decides unless it is given.
     A thin hole in solid ink is a line drawn in the paper's colour, and gives its centre line.
+    `rim`, of the same shape, marks the edge of a photograph, where stubs of lines are dropped.
     """
     rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
     if not len(rows):
         return []
-    ink = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    drawing = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    ink, rim = ink[drawing], None if rim is None else _bordered(rim[drawing])
     size, ink = max(ink.shape), _bordered(ink)
     depth, strokes = _depth(ink), []
     core = max((thickest or solid_from(size, _pen(depth))) / 2, 3)
-    if depth.max() > core:
+    if np.count_nonzero(depth > core) > _BLOT * core**2:
         knocked, hole_depth = _knock_outs(ink, depth, core)
         if knocked.any():
             strokes = centre_lines(knocked, hole_depth)
@@ -43,7 +46,7 @@ def trace_mask(ink: Bools, thickest: float | None = None) -> list[Points]:
         ink = ink & ~hollow
         depth = np.minimum(depth, wall)
     corner = complex(columns[0] - 1, rows[0] - 1)
-    strokes = [_forwards(stroke) + corner for stroke in centre_lines(ink, depth) + strokes]
+    strokes = [_forwards(stroke) + corner for stroke in centre_lines(ink, depth, rim) + strokes]
     return sorted(strokes, key=lambda stroke: stroke[0].real + stroke[0].imag)
 
 

@@ -242,7 +242,8 @@ class Document:
         matrix = fit * geometry.moving(-complex(fit.point_in_matrix_space((x, y))))
         matrix = matrix * geometry.matrix(f"rotate({orient}) scale({scale})") * geometry.moving(line[0])
         style = INITIAL | {f"context-{paint}": context.style[paint] for paint in ("fill", "stroke")}
-        return self._walk(marker, context._replace(style=style, matrix=matrix * context.matrix))
+        shapes = self._walk(marker, context._replace(style=style, matrix=matrix * context.matrix))
+        return [replace(shape, stroke=shape.stroke or shape.fill) for shape in shapes]  # too small for the tracer
 
     def _paint(self, name: str, context: _Context) -> Paint | None:
         """Of the 'fill' or the 'stroke'. A gradient is its mean colour; a pattern is the texture of paper, not ink."""

@@ -11,11 +11,10 @@ from sketchsql.formats.svg.shape import Shape
 from sketchsql.formats.svg.stationery import seen
 from sketchsql.formats.svg.strokes import Line
 from sketchsql.formats.svg.style import Colour
-from sketchsql.tracing.colours import inks, trace_colours
+from sketchsql.tracing.colours import THICKNESS, inks, trace_colours
 from sketchsql.tracing.solids import solid_from
 
-_SMALLEST = 112  # pixels along the drawing's longer side
-_THICKNESS = 5  # pixels across ink of the mean thickness, so that its hairlines have one or two
+_SMALLEST, _FINEST = 112, 4096  # pixels along the whole drawing's longer side
 
 
 def traced_lines(shapes: Sequence[Shape], paper: Colour, drawn: Sequence[Line] = (), boldest: float = 0) -> list[Line]:
@@ -33,7 +32,7 @@ def traced_lines(shapes: Sequence[Shape], paper: Colour, drawn: Sequence[Line] =
         return []
     size = join([box, *(line.shape.box.cut(line.shape.window) for line in drawn)]).size
     thickness = median(shape.thickness + shape.width for shape in inked)
-    canvas = Canvas.over(box, box.size / max(min(size / _SMALLEST, thickness / _THICKNESS), size / 4096), shapes)
+    canvas = Canvas.over(box, box.size / max(min(size / _SMALLEST, thickness / THICKNESS), size / _FINEST), shapes)
     corner, scale = canvas.corner, canvas.scale
     owners = topmost(shapes, canvas)
     pen = median(line.shape.width for line in drawn) if drawn else None
