@@ -2,40 +2,76 @@
 
 import io
 import struct
+import sys
 import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import brotli
+from fontTools.misc.sstruct import Error as StructError
 from fontTools.pens.svgPathPen import SVGPathPen
-from fontTools.ttLib import TTFont, TTLibError
+from fontTools.ttLib import TTFont, TTLibError, sfnt, woff2
 
 from sketchsql.errors import SketchError
-from sketchsql.formats.drawing import Drawing, Reading, Stroke
+from sketchsql.formats.drawing import Drawing, NotInkError, Reading, Stroke
 from sketchsql.formats.svg import fills, geometry, painting, path
 from sketchsql.formats.svg.shape import Shape
 from sketchsql.formats.svg.stationery import WHITE
 from sketchsql.formats.svg.style import BLACK
+from sketchsql.limits import MAX_FILE_BYTES, MAX_GLYPH_PARTS
 
 _EM = 1000
 _BOLDEST = 240  # units: the stems of a bold face are still lines, however small the glyph
-_DAMAGE = (TTLibError, struct.error, zlib.error, AssertionError, LookupError, ValueError, TypeError, AttributeError)
+_SYMBOLS = [(3, 0)]  # the character map of a font like Wingdings, which has none for Unicode
+_DIRECTORIES = {  # the size of a packed font's header, and what follows it for each table
+    b"wOFF": (sfnt.woffDirectorySize, sfnt.WOFFDirectoryEntry),
+    b"wOF2": (woff2.woff2DirectorySize, woff2.WOFF2DirectoryEntry),
+}
+_DAMAGE = (  # fontTools reads a table when it is first used, and lets out whatever that raises
+    *(TTLibError, StructError, struct.error, zlib.error, brotli.error),
+    *(AssertionError, AttributeError, ArithmeticError, LookupError, RuntimeError, TypeError, ValueError, EOFError),
+)
 
 
 def read(data: bytes, reading: Reading) -> Iterator[Drawing]:
     with _blame("the font"):
+        if _unpacked_size(data) > MAX_FILE_BYTES:
+            raise SketchError(f"the font unpacks to more than the limit of {MAX_FILE_BYTES:,} bytes")
         font = TTFont(io.BytesIO(data), fontNumber=0)
-        names, glyphs, scale = font.getBestCmap() or {}, font.getGlyphSet(), _EM / font["head"].unitsPerEm
+        if not any(table in font for table in ("glyf", "CFF ", "CFF2")):
+            raise NotInkError("the font has no outlines; for one of pictures, import its PNG or SVG files")
+        names = font.getBestCmap() or font.getBestCmap(_SYMBOLS) or {}
+        glyphs, scale = font.getGlyphSet(), _EM / font["head"].unitsPerEm
     for code, name in sorted(names.items()):
-        if reading.characters is None or code in reading.characters:
-            yield _drawing(code, name, glyphs, scale)
+        wanted = code <= sys.maxunicode and (reading.characters is None or code in reading.characters)
+        if wanted and unicodedata.category(chr(code)) not in ("Cc", "Cs"):  # those cannot be labels
+            try:
+                drawing = _drawing(code, name, glyphs, scale)
+            except SketchError as error:
+                reading.on_fault(str(error))
+            else:
+                yield drawing
+
+
+def _unpacked_size(data: bytes) -> int:
+    """As its directory says, to which fontTools holds it."""
+    if data[:4] not in _DIRECTORIES:
+        return len(data)
+    start, kind = _DIRECTORIES[data[:4]]
+    file, entry, size = io.BytesIO(data), kind(), 0
+    file.seek(start)
+    for _ in range(int.from_bytes(data[12:14])):
+        entry.fromFile(file)
+        size += max(entry.origLength, entry.length)
+    return size
 
 
 def _drawing(code: int, name: str, glyphs: Any, scale: float) -> Drawing:
     place = f"U+{code:04X}"
-    with _blame(place):
-        pen, upright = SVGPathPen(glyphs, "{:g}".format), geometry.matrix(f"scale({scale},{-scale})")
+    with _blame(f"the glyph for {place}"):
+        pen, upright = _Pen(glyphs), geometry.matrix(f"scale({scale},{-scale})")
         glyphs[name].draw(pen)
         outline = pen.getCommands()
         rings = [geometry.placed(ring, upright) for ring in path.subpaths(outline)]
@@ -51,9 +87,32 @@ def _drawing(code: int, name: str, glyphs: Any, scale: float) -> Drawing:
     )
 
 
+class _Pen(SVGPathPen):  # type: ignore[misc]
+    """Counts what it draws: glyphs are made of other glyphs, so a small font can ask for billions of curves."""
+
+    def __init__(self, glyphs: Any) -> None:
+        super().__init__(glyphs, self._written)
+        self._parts = 0
+
+    def _count(self) -> None:
+        self._parts += 1
+        if self._parts > MAX_GLYPH_PARTS:
+            raise ValueError(f"it has more than the limit of {MAX_GLYPH_PARTS:,} coordinates and components")
+
+    def _written(self, number: float) -> str:
+        self._count()
+        return f"{number:g}"
+
+    def addComponent(self, name: str, transformation: Any) -> None:
+        self._count()
+        super().addComponent(name, transformation)
+
+
 @contextmanager
 def _blame(what: str) -> Iterator[None]:
     try:
         yield
+    except SketchError:
+        raise
     except _DAMAGE as error:
         raise SketchError(f"{what} is damaged: {str(error)[:100]}") from None

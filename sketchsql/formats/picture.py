@@ -5,7 +5,7 @@ import struct
 from contextlib import suppress
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, JpegImagePlugin, PngImagePlugin, WebPImagePlugin
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from sketchsql.errors import SketchError
 from sketchsql.formats.drawing import Drawing, Reading, Stroke
@@ -13,11 +13,6 @@ from sketchsql.limits import MAX_JPEG_PIXELS, MAX_PICTURE_BYTES, MAX_PIXELS, THU
 from sketchsql.tracing.pictures import trace_picture
 from sketchsql.tracing.pixels import scaled, scaled_back
 
-_KINDS = {
-    b"\x89": PngImagePlugin.PngImageFile,
-    b"\xff": JpegImagePlugin.JpegImageFile,
-    b"R": WebPImagePlugin.WebPImageFile,
-}
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, struct.error)
 _WHITE_ART = 0.98  # of what is opaque: if this much is nearly white, the art is meant for a dark ground
 _NEARLY_WHITE = 216  # of 255
@@ -28,6 +23,12 @@ def read(data: bytes, reading: Reading) -> list[Drawing]:
         image, shape = _decoded(data)
     except TimeoutError:  # the caller's alarm, though it is an OSError
         raise
+    except SketchError:
+        raise
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:  # Pillow's own limit
+        raise SketchError(f"the picture has too many pixels: {str(error).partition(',')[0]}") from None
+    except UnidentifiedImageError:
+        raise SketchError("the picture is damaged, or is not PNG, JPEG or WebP") from None
     except _DAMAGE as error:
         raise SketchError(f"the picture is damaged: {str(error)[:100]}") from None
     rgb = np.asarray(image)
@@ -37,11 +38,9 @@ def read(data: bytes, reading: Reading) -> list[Drawing]:
 
 def _decoded(data: bytes) -> tuple[Image.Image, tuple[int, int]]:
     """The picture in RGB, upright and no larger than is traced; and the rows and columns that it had."""
-    if data[:1] not in _KINDS:
-        raise SketchError("this is not a PNG, JPEG or WebP picture")
-    image: Image.Image = _KINDS[data[:1]](io.BytesIO(data))  # not Image.open, whose limit is the host program's
+    image: Image.Image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP"))
     width, height = image.size
-    shrinks = image.format == "JPEG" and not image.info.get("progressive")  # while it is decoded
+    shrinks = image.format in ("JPEG", "MPO") and not image.info.get("progressive")  # while it is decoded
     if width * height > (limit := MAX_JPEG_PIXELS if shrinks else MAX_PIXELS):
         raise SketchError(f"the picture is {width:,} by {height:,}, which is past the limit of {limit:,} pixels")
     rows, columns = scaled((height, width), 1)

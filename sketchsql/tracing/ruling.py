@@ -15,7 +15,8 @@ _TILE = 256  # pixels, or about sixty pen widths
 _SAMPLES = 48  # along a line in a tile
 _QUANTILE = 0.2  # a line must be dark along all but this share of a tile
 _ANY_SLOPE = np.tan(np.radians(np.arange(-45, 45.1, 1.0)))
-_BENDS = np.tan(np.radians(np.arange(-4, 4.1, 0.4)))  # how a tile's slope may differ from the page's
+_BENDS = np.tan(np.radians(np.arange(-6, 6.1, 0.5)))  # how a tile's slope may differ from the page's
+_FAN = np.tan(np.radians([-1.2, -0.6, 0, 0.6, 1.2]))  # and a line's from its tile's: in perspective, they converge
 _PROBES = 5  # tiles in which the page's slope is looked for
 _FAINTEST = 0.03  # the darkness of a line that matters
 _FAINTER = 0.8  # of the ink's darkness: lines that are darker were drawn, unless they are everywhere
@@ -40,18 +41,24 @@ def _family(darkness: Floats, ink: float) -> Floats:
     slopes = _ANY_SLOPE[np.argmax(scores)] + _BENDS
     found, peaks = np.zeros_like(darkness), []
     for rows, columns in tiles:
-        slope = slopes[_sharpness(_profiles(darkness, rows, columns, slopes)).argmax()]
-        shifts = np.rint(slope * (np.array(columns) - (columns.start + columns.stop - 1) / 2)).astype(np.intp)
-        reach = np.abs(shifts).max()
-        (profile,) = _profiles(darkness, range(rows.start - reach, rows.stop + reach), columns, np.array([slope]))
-        found[rows.start : rows.stop, columns.start : columns.stop] = profile[
-            np.arange(len(rows))[:, None] + reach - shifts
-        ]
-        peaks.append(_peaks(profile))
+        profiles = _profiles(darkness, rows, columns, slopes)
+        best = _sharpness(profiles).argmax()
+        peaks.append(_peaks(profiles[best]))
+        tile = found[rows.start : rows.stop, columns.start : columns.stop]
+        for slope in slopes[best] + _FAN:
+            np.maximum(tile, _lines(darkness, rows, columns, slope), out=tile)
     count = np.median([len(lines) for lines in peaks])
     usual = float(np.median(np.concatenate(peaks))) if count >= 1 else 0
     everywhere = count * len(darkness) / len(tiles[0][0]) >= _EVERYWHERE and usual < _PRINTED
     return np.minimum(found, _VARIES * usual if everywhere or usual < _FAINTER * ink else 0)
+
+
+def _lines(darkness: Floats, rows: range, columns: range, slope: float) -> Floats:
+    """(rows, columns): the lines of one slope in a tile."""
+    shifts = np.rint(slope * (np.array(columns) - (columns.start + columns.stop - 1) / 2)).astype(np.intp)
+    reach = np.abs(shifts).max()
+    (profile,) = _profiles(darkness, range(rows.start - reach, rows.stop + reach), columns, np.array([slope]))
+    return np.asarray(profile[np.arange(len(rows))[:, None] + reach - shifts])
 
 
 def _profiles(darkness: Floats, rows: range, columns: range, slopes: Floats) -> Floats:

@@ -75,6 +75,7 @@ class _Sight:
         self._paper, self._order = paper, {shape: number for number, shape in enumerate(shapes)}
         self.box = join([pen.box.cut(pen.window.grown(_OVERSHOOT * pen.window.size)) for pen in pens])
         self._step = (self.box.size or 1) / (_SAMPLES if len(shapes) > _FEW else _SAMPLES / 4)
+        self._margin = min(max(pen.width for pen in pens), self.box.size)
         fills = [shape for shape in shapes if shape.fill and shape.fill.opacity > _OPAQUE and shape.area]
         self._fills = [shape for shape in fills if shape.is_closed or not shape.stroke]
         self._fill_boxes = np.array([shape.box for shape in self._fills]).reshape(-1, 4)
@@ -143,7 +144,7 @@ class _Sight:
         if paint not in self._layers:
             fills = (replace(shape, stroke=None) for shape in self._fills)
             shapes = list(fills if paint == "fill" else (replace(shape, fill=None) for shape in self.erasers))
-            self._layers[paint] = self._painted(shapes, self.box)
+            self._layers[paint] = self._painted(shapes, self.box.grown(self._margin))
         return self._layers[paint](points)
 
     def _stencil(self, pen: Shape) -> Callable[[Points], Ints]:

@@ -137,13 +137,13 @@ def _match(root: Element, sheets: list[str]) -> dict[Element, list[tuple[Style, 
     import cssselect2
     import tinycss2
 
-    steps = 0
+    steps, most = 0, MAX_CSS_STEPS * max(sum(1 for _ in root.iter()), 2000)
 
     def spend(count: int) -> None:
         nonlocal steps
         steps += count
-        if steps > MAX_CSS_STEPS:
-            raise SketchError(f"the style sheet's selectors take more than the limit of {MAX_CSS_STEPS:,} steps")
+        if steps > most:
+            raise SketchError(f"the style sheet's selectors take more than the limit of {most:,} steps")
 
     class Counted(cssselect2.ElementWrapper):  # type: ignore[misc]
         """A short selector can ask for billions of steps, and each of them looks at an element."""
