@@ -11,7 +11,7 @@ from sketchsql.cli.common import add_query_arguments, open_existing, read_query,
 from sketchsql.cli.output import print_rows
 from sketchsql.database import Database
 from sketchsql.ink import Ink
-from sketchsql.sql.recognition import METHODS
+from sketchsql.recognition.answer import METHODS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

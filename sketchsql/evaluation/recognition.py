@@ -9,8 +9,8 @@ from typing import NamedTuple
 import apsw
 
 from sketchsql.evaluation.samples import Row, scratch
+from sketchsql.recognition.answer import METHODS
 
-METHODS = ("auto", "habit", "habit-exact")
 FOLDS = 4
 
 

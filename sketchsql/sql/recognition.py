@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from sketchsql.recognition.answer import METHODS, Answer, Score
 from sketchsql.results import Candidate
 from sketchsql.sql import arguments
 from sketchsql.sql.kinds import Function, Scalar, Table
@@ -10,20 +11,17 @@ from sketchsql.store.query import habits
 from sketchsql.store.query import recognize as auto
 from sketchsql.store.store import Store
 
-METHODS = ("auto", "habit", "habit-exact")
 _CANDIDATE = "label TEXT, rank INTEGER, score REAL"
 
 
-def _answer(store: Store, ink: object, author: object, method: object, within: object) -> auto.Answer:
+def _answer(store: Store, ink: object, author: object, method: object, within: object) -> Answer:
     chosen, drawing, who = arguments.choice(method, METHODS), arguments.batch(ink), arguments.author(author)
     if chosen == "auto":
         return auto.recognize(store, drawing, who, arguments.ids(within))
-    scores = habits.scores(store, drawing, who, chosen == "habit-exact", arguments.ids(within))
-    ranked = sorted(scores.items(), key=lambda item: (-item[1], item[0]))
-    return auto.Answer(bool(ranked) and ranked[0][1] > 0, iter(ranked))
+    return habits.recognize(store, drawing, who, chosen == "habit-exact", arguments.ids(within))
 
 
-def _rows(scores: Iterator[tuple[str, float]], k: object) -> Iterator[Candidate]:
+def _rows(scores: Iterator[Score], k: object) -> Iterator[Candidate]:
     return (Candidate(label, rank, score) for rank, (label, score) in enumerate(islice(scores, arguments.count(k)), 1))
 
 

@@ -75,11 +75,10 @@ def test_a_stroke_too_many_does_not_lose_the_symbol():
     assert best(database([(TEE, "T", "ann"), (VEE, "V", "ann")]), draw(BAR, STEM, [0.5])) == "T"
 
 
-def test_first_strokes_predict_every_symbol_that_begins_so():
+def test_a_first_stroke_fits_best_the_symbol_with_fewest_strokes_to_come():
     forest, [bar] = forest_of(T=TEE, I=BEAM, V=VEE), habit.describe(Batch.of([draw(BAR)]))
-    assert forest.scores(bar, exact=True, unfinished=True) == {"T": 1, "I": 1, "V": 0}
-    unfinished, finished = forest.scores(bar, unfinished=True), forest.scores(bar)
-    assert unfinished["T"] == unfinished["I"] > unfinished["V"] and finished["T"] > finished["I"]
+    assert forest.scores(bar, exact=True) == {"T": 0, "I": 0, "V": 0}
+    assert forest.scores(bar)["T"] > forest.scores(bar)["I"] > 0
 
 
 def test_own_examples_weigh_most_and_others_fill_in():

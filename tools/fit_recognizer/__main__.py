@@ -1,37 +1,74 @@
-"""Fit the 'auto' recognizer's judge: python -m tools.fit_recognizer FOLDER. Run it after tools.train, on its FOLDER."""
+"""Fit the 'auto' recognizer to the embedding in the package, and write its graphs. Run it after tools.train."""
 
 import argparse
+import tempfile
 from pathlib import Path
 
+import numpy as np
 import torch
-from tqdm import trange
+from tqdm import tqdm, trange
 
-from sketchsql.recognition.auto.judge import WEIGHTS
-from tools.fit_recognizer.network import Judge, Padded
-from tools.fit_recognizer.questions import questions
-from tools.fit_recognizer.vocabularies import Maker
-from tools.train.data import split
-from tools.train.pool import read
+from sketchsql.graphs import Graph
+from sketchsql.recognition.auto.completion import COMPLETE, OPENINGS
+from sketchsql.recognition.auto.descriptions import TRACE
+from sketchsql.recognition.auto.scoring import RECOGNIZE
+from tools.fit_recognizer import graphs, lessons, questions
+from tools.fit_recognizer.evidence import LIKENESS
+from tools.fit_recognizer.vocabularies import Maker, Vocabulary
+from tools.fit_recognizer.weigher import Weigher, fitted
+from tools.train.sources import Sources
+
+VOCABULARIES = 400
+UNFINISHED = 120  # of those, how many teach completion too
+LARGE_FILES = 200  # of each kind
+STEPS = 3000
+
+_HELD_OUT = 10  # the last one in so many questions is not fitted on
+
+
+def fit(name: str, asked: list[questions.Question], likeness: int) -> Weigher:
+    cut = len(asked) - len(asked) // _HELD_OUT
+    weigher = fitted(questions.stacked(asked[:cut]), likeness, STEPS)
+    print(f"{name}: {cut} questions; loss on others {weigher.loss(questions.stacked(asked[cut:])):.3f}")
+    return weigher
+
+
+def fit_recognize(vocabularies: list[Vocabulary], sources: Sources, scratch: Path, rng: np.random.Generator) -> None:
+    graphs.export_recognize(None, scratch / "recognize.onnx")
+    evidence = Graph(scratch / "recognize.onnx")
+    scribbles, doodles = lessons.strangers(sources, rng)
+    asked = list(questions.finished(evidence, lessons.large_files(sources, LARGE_FILES, scribbles, rng)))
+    for vocabulary in tqdm(vocabularies, "finished drawings"):
+        asked += questions.finished(
+            evidence, lessons.small_files(vocabulary, scribbles if vocabulary.kind == "doodles" else doodles, rng)
+        )
+    graphs.export_recognize(fit("recognize", asked, len(LIKENESS)), RECOGNIZE.path)
+
+
+def fit_complete(vocabularies: list[Vocabulary], scratch: Path, rng: np.random.Generator) -> None:
+    graphs.export_complete(None, scratch / "complete.onnx")
+    evidence, asked = Graph(scratch / "complete.onnx"), []
+    for vocabulary in tqdm(vocabularies, "unfinished drawings"):
+        asked += questions.unfinished(evidence, *lessons.unfinished_file(vocabulary, rng))
+    graphs.export_complete(fit("complete", asked, 0), COMPLETE.path)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--vocabularies", type=int, default=800)
-    parser.add_argument("--steps", type=int, default=4000)
-    parser.add_argument("--seed", type=int, default=0)
+    Sources.add_arguments(parser)
     args = parser.parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(args.seed)
-    _, unseen = split(read(args.folder / "quickdraw.ndjson.gz"))
-    maker = Maker(read(args.folder / "omniglot.ndjson.gz"), unseen, args.seed)
-    asked = [question for _ in trange(args.vocabularies) for question in questions(maker.vocabulary(), maker.rng)]
-    cut = len(asked) * 9 // 10
-    training = Padded.of(asked[:cut])
-    judge = Judge(training)
-    judge.fit(training, args.steps)
-    judge.export(WEIGHTS)
-    print(f"loss on held-out vocabularies: {judge(Padded.of(asked[cut:])).mean():.3f}")
+    sources, rng = Sources(args.data, args.modules, args.fonts, args.work, args.seed), np.random.default_rng(args.seed)
+
+    graphs.export_trace(TRACE.path)
+    graphs.export_openings(OPENINGS.path)
+    maker = Maker(sources, args.seed)
+    vocabularies = [maker.vocabulary() for _ in trange(VOCABULARIES, desc="vocabularies")]
+    with tempfile.TemporaryDirectory() as scratch:
+        fit_recognize(vocabularies, sources, Path(scratch), rng)
+        fit_complete(vocabularies[:UNFINISHED], Path(scratch), rng)
 
 
-main()
+if __name__ == "__main__":
+    main()

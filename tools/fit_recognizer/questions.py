@@ -1,80 +1,56 @@
-"""Questions to learn from: a few drawings of a made-up vocabulary are taught, and others are asked about."""
+"""Questions to fit on: the evidence that the graphs gather in made-up files, with the right answers."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 import numpy as np
+import torch
 
-from sketchsql.arrays import Floats, Ints
-from sketchsql.recognition import habit
-from sketchsql.recognition.auto.evidence import Evidence, gather
-from sketchsql.recognition.auto.examples import Examples, Looks, shortlist
-from sketchsql.recognition.auto.judge import habit_measure
-from tools.fit_recognizer.vocabularies import EACH, OTHERS, OWN, Vocabulary
+from sketchsql.graphs import Graph
+from sketchsql.ink import Batch
+from sketchsql.recognition.auto import Descriptions, Opening, stages
+from sketchsql.recognition.auto.completion import opened
+from tools.fit_recognizer.evidence import Evidence
+from tools.fit_recognizer.lessons import UNRELATED, File
+from tools.fit_recognizer.shortlist import EACH
+from tools.fit_recognizer.weigher import Questions
 
-# Examples of each class by the author and by others.
-_LESSONS = [
-    (1, 0),
-    (1, 0),
-    (2, 0),
-    (3, 0),
-    (3, 0),
-    (5, 0),
-    (0, 1),
-    (0, 1),
-    (0, 2),
-    (0, 3),
-    (0, 5),
-    (1, 1),
-    (1, 3),
-    (3, 5),
-]
-_FILES, _ASKED = 7, 12  # for each vocabulary, and for each file
-_MISTAKEN_FOR_ART = 0.15  # of hand drawings that have no times
+Question = tuple[np.ndarray | float, ...]  # the fields of Evidence, then `right` and `weight`
+
+# What a drawing of no taught label counts for, where the author taught nothing. There a loose right answer is hard to
+# tell from a stranger, and people mostly look for what the library has.
+_STRANGER_AMONG_OTHERS = 0.3
 
 
-class Question(NamedTuple):
-    evidence: Evidence
-    habit: Floats  # (examples,)
-    right: np.ndarray  # (examples,) bool; all False for a class that was not taught
+def finished(graph: Graph, files: Iterable[File]) -> Iterator[Question]:
+    """A drawing whose label is taught but missed the shortlist is left out: it is no stranger, and has no answer."""
+    for file in files:
+        numbers = {name: number for number, name in enumerate(file.examples.names)}
+        for row, answer in enumerate(file.answers):
+            inputs = file.examples.inputs(file.queries.take(row), file.own)
+            *fields, shortlist = graph.run([*Evidence._fields, "shortlist"], **inputs)
+            evidence = Evidence(*fields)
+            right = (shortlist == numbers.get(answer, -1)).repeat(EACH) * evidence.present
+            if answer not in numbers:
+                yield *evidence, right, 1.0 if file.own.any() or answer == UNRELATED else _STRANGER_AMONG_OTHERS
+            elif (right > evidence.opposed).any():
+                yield *evidence, right, 1.0
 
 
-def questions(vocabulary: Vocabulary, rng: np.random.Generator) -> Iterator[Question]:
-    looks, strokes = Looks.of(vocabulary.drawings), habit.describe(vocabulary.drawings)
-    ids = np.arange(len(strokes))
-    looks.traces[:, -1] = rng.random(len(ids)) < _MISTAKEN_FOR_ART * (rng.random() < 0.3)
-    looks.traces[EACH - 1 :: EACH, -1] = vocabulary.art
-    everything = Examples(ids, (ids // EACH).astype(str).astype(object), ids % EACH < OWN, *looks)
-    for _ in range(_FILES):
-        taught, asked = _file(len(ids) // EACH, vocabulary.art, rng)
-        examples = everything.take(taught)
-        if rng.random() < 0.15:  # nobody gave their name
-            examples = examples._replace(own=np.full(len(taught), rng.random() < 0.5))
-        for sketch in asked:
-            query = Looks(looks.embeddings[[sketch]], looks.traces[[sketch]])
-            chosen, forest = shortlist(examples, examples.embeddings @ query.embeddings[0]), habit.HabitForest()
-            for example, label in zip(chosen.ids[chosen.own], chosen.labels[chosen.own], strict=True):
-                forest.add(strokes[example].steps, label)
-            evidence = gather(query, chosen)
-            habits = habit_measure(evidence, forest.scores(strokes[sketch]))
-            yield Question(evidence, habits, chosen.labels == everything.labels[sketch])
+def unfinished(graph: Graph, drawings: list[Batch], file: File) -> Iterator[Question]:
+    @cache
+    def staged(opening: Opening) -> Descriptions:
+        sketch, backwards = opening
+        return stages(drawings[sketch], backwards)
+
+    for row, answer in enumerate(file.answers):
+        rows, inputs = opened(file.queries.take(row), file.examples, file.own, lambda some: [*map(staged, some)])
+        evidence = Evidence(*graph.run([*Evidence._fields], **inputs))
+        right = (file.examples.labels[rows] == answer) * evidence.present
+        if right.any():
+            yield *evidence, right, 1.0
 
 
-def _file(classes: int, art: bool, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """The drawings that are taught, and those that are asked about."""
-    own, others = _LESSONS[rng.integers(len(_LESSONS))]
-    palette, uneven = art and others == 1 and rng.random() < 0.5, rng.random() < 0.15
-    known = rng.permutation(classes)[
-        : rng.choice([classes, classes * 3 // 4, classes // 2, rng.integers(1, 4)], p=_KNOWN)
-    ]
-    taught, spare = [], []
-    for number in range(classes):
-        mine, theirs = number * EACH + rng.permutation(OWN), number * EACH + OWN + rng.permutation(OTHERS - art)
-        count = rng.integers(own + 1) if uneven and others else own
-        if number in known:
-            taught += [*mine[:count], *([number * EACH + EACH - 1] if palette else theirs[:others])]
-        spare.append(mine[count:])
-    return np.array(taught), rng.choice(np.concatenate(spare), _ASKED)
-
-
-_KNOWN = [0.4, 0.3, 0.25, 0.05]  # how often all classes are taught, three quarters, half, or a very few
+def stacked(questions: Iterable[Question]) -> Questions:
+    *evidence, right, weight = (torch.from_numpy(np.array(column)) for column in zip(*questions, strict=True))
+    return Questions(Evidence(*evidence), right, weight.float())

@@ -1,29 +1,34 @@
-"""Made-up files to learn from: a vocabulary, drawn several times by one writer and once each by others."""
+"""Made-up vocabularies to learn from: a few dozen classes, drawn several times by one writer and once by others."""
 
 import cmath
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from sketchsql.arrays import offsets, owners, ranges
+from sketchsql.arrays import Bools
 from sketchsql.ink import Batch
 from sketchsql.synthetic.figures import Figure, arc, clean, ellipse, line, moved
 from sketchsql.synthetic.writer import Plan, Writer
-from tools.train.distort import distorted
+from tools.fit_recognizer import hands
+from tools.train.distort import POSES, posed
 from tools.train.generate import PROBES, VISIBLE
-from tools.train.grammar import Genes, path, symbol
+from tools.train.genes import Genes
+from tools.train.grammar import path, symbol
 from tools.train.pool import Pool
+from tools.train.sources import Sources
 
 OWN, OTHERS = 6, 6  # drawings of each class. The last of the others is clean art, where the vocabulary has any
 EACH = OWN + OTHERS
 
+_MESSY, _BACKWARDS = 0.16, 0.09  # the shares of drawings that suffer a mess, and that are made from the other end
 
-@dataclass
-class Vocabulary:
-    drawings: Batch  # class by class, EACH of each
-    art: bool
+
+class Vocabulary(NamedTuple):
+    kind: str
+    pool: Pool  # class by class, EACH of each
+    messy: Bools  # (drawings,)
 
 
 class Obedient(Writer):
@@ -34,36 +39,45 @@ class Obedient(Writer):
 
 
 class Maker:
-    def __init__(self, characters: Pool, doodles: Pool, seed: int) -> None:
+    """Real classes are those that the embedding never saw, since it is too sure of the others."""
+
+    def __init__(self, sources: Sources, seed: int) -> None:
         self.chooser, self.rng = random.Random(seed), np.random.default_rng(seed)
-        self._characters, self._doodles = characters, doodles
-        self._letters = characters.figures()
+        self._real = {kind: sources.held_out(kind) for kind in ("characters", "latex", "doodles")}
+        self._letters = self._real["characters"].figures() + self._real["latex"].figures()
 
     def vocabulary(self) -> Vocabulary:
         size = self.chooser.choice([4, 6, 8, 12, 16, 16, 24, 32])
-        kind = self.chooser.choice(["characters"] * 3 + ["symbols"] * 7 + ["gestures"] * 3 + ["doodles"])
-        pool = getattr(self, kind)(size)
-        return Vocabulary(pool.batch(), kind == "symbols")
+        kind = self.chooser.choice(["symbols"] * 6 + ["gestures"] * 3 + ["latex"] * 4 + ["characters", "doodles"])
+        directed = kind == "gestures" and self.chooser.random() < 0.5
+        if kind == "gestures":
+            pool = self._gestures(size, directed)
+        else:
+            pool = self._symbols(size) if kind == "symbols" else self._drawn_by_people(self._real[kind], size)
+        if self.chooser.random() < 0.1:
+            pool = self._with_dashed_twins(pool)
+        relifts = self.chooser.uniform(0, 0.1 if kind == "gestures" else 0.6)
+        pool = hands.changed(pool, self.rng.random(len(pool)) < relifts, hands.relifted, self.rng)
+        luck = self.rng.random(len(pool))
+        messy, backwards = luck < _MESSY, (luck > 1 - _BACKWARDS) & (not directed)
+        pool = hands.changed(hands.changed(pool, messy, hands.messed, self.rng), backwards, hands.reversed_, self.rng)
+        return Vocabulary(kind, pool, messy | backwards)
 
-    def characters(self, size: int) -> Pool:
-        """Neighbours in Omniglot, so mostly of one alphabet. Each is turned, since the network has seen it upright."""
-        first = self.chooser.randrange(len(self._characters.members) - size)
-        pool = self._real(self._characters, np.arange(first, first + size))
-        turns = np.exp(1j * self.rng.uniform(0.35, 1.2, size) * self.rng.choice([-1, 1], size)).astype(np.complex64)
-        return replace(pool, points=pool.points * turns.repeat(EACH).repeat(pool.sizes))
-
-    def doodles(self, size: int) -> Pool:
-        return self._real(self._doodles, self.rng.choice(np.flatnonzero(self._doodles.members >= EACH), size, False))
-
-    def _real(self, source: Pool, classes: np.ndarray) -> Pool:
+    def _drawn_by_people(self, source: Pool, size: int) -> Pool:
         """These sets have one drawing a writer, so the own drawings are distortions of one, but for a few lapses."""
-        chosen = np.array([self.rng.choice(np.flatnonzero(source.labels == one), EACH, False) for one in classes])
-        usual = self.rng.random((len(classes), OWN)) > self.chooser.uniform(0, 0.2)
+        classes = [members for members in source.classes if len(members) >= EACH]
+        first = self.chooser.randrange(len(classes))  # neighbours by name are often alike
+        picked = (classes * 2)[first:][: min(size, len(classes))]
+        if self.chooser.random() < 0.5:
+            picked = self.chooser.sample(classes, len(picked))
+        chosen = np.array([self.rng.choice(members, EACH, False) for members in picked])
+        usual = self.rng.random((len(picked), OWN)) > self.chooser.uniform(0, 0.4)
         chosen[:, :OWN] = np.where(usual, chosen[:, :1], chosen[:, :OWN])
-        pool = self._varied(source.take(chosen.ravel()), self.chooser.uniform(0.5, 1.6), self.chooser.uniform(0, 0.9))
-        return self._reordered(pool, self.chooser.choice([0, 0.03, 0.1, 0.3]))
+        pool = posed(source.take(chosen.ravel()), np.full(chosen.size, self.chooser.randrange(POSES)))
+        pool = self._varied(pool, self.chooser.uniform(0.5, 1.6), self.chooser.uniform(0, 0.6))
+        return self._reordered(pool, self.chooser.choice([0, 0, 0.03, 0.1, 0.3]))
 
-    def symbols(self, size: int) -> Pool:
+    def _symbols(self, size: int) -> Pool:
         """Families of near misses. A writer draws all of one family in much the same order."""
         kinship, classes = min(self.chooser.uniform(0.2, 1.3), 1 - 0.005 * size), [Genes(self.chooser, self._letters)]
         outlines, families = [_outline(symbol(classes[0]))], [0]
@@ -83,9 +97,10 @@ class Maker:
 
         return self._reordered(self._drawn(families, figure, Writer, art=True), self.chooser.choice([0, 0.1, 0.3, 0.5]))
 
-    def gestures(self, size: int) -> Pool:
-        """Single strokes. In some vocabularies a stroke and its reverse are two classes; in others they are one."""
-        twins, wayward = self.chooser.choice([(0, 0), (0, 0.03), (0, 0.25), (0.2, 0), (0.5, 0), (0.8, 0)])
+    def _gestures(self, size: int, directed: bool) -> Pool:
+        """Single strokes. If `directed`, some of them and their reverses are two classes."""
+        twins = self.chooser.choice([0.2, 0.5, 0.8]) * directed
+        wayward = self.chooser.choice([0, 0, 0.25]) * (not directed)
         classes: list[Callable[[float], Figure]] = []
         outlines: list[np.ndarray] = []
         while len(classes) < size:
@@ -103,7 +118,7 @@ class Maker:
             drawn = classes[number](looseness)
             return _backwards(drawn) if self.chooser.random() < wayward else drawn
 
-        return self._reordered(self._drawn(range(size), figure, Obedient, art=False), wayward / 2)
+        return self._drawn(range(size), figure, Obedient, art=False)
 
     def _gesture(self) -> Callable[[float], Figure]:
         """A stroke as a function of how loosely it is drawn."""
@@ -143,30 +158,21 @@ class Maker:
             if art:
                 inks[-1] = clean(figure(number, OTHERS))
         own = self.chooser.uniform(0.2, 1.5)
-        pool = Pool.of(Batch.of(inks), np.arange(len(inks)) // EACH)
-        return self._varied(pool, own, own + self.chooser.uniform(0.1, 0.6), art, lifts=hand is Writer)
+        pool = Pool.of(inks, [""] * len(inks))
+        return self._varied(pool, own, own + self.chooser.uniform(0.1, 0.6), art)
 
-    def _varied(self, pool: Pool, own: float, others: float, art: bool = False, lifts: bool = True) -> Pool:
-        strength = np.resize([own] * OWN + [others] * OTHERS, len(pool.sizes))
-        strength *= self.rng.lognormal(-0.1, 0.3, len(strength))
-        strength[EACH - 1 :: EACH] *= not art
-        varied = distorted(pool, strength, self.rng)
-        relifted = (self.rng.random(len(strength)) < (self.chooser.random() if lifts else 0.03)).repeat(pool.sizes)
-        return replace(varied, first=np.where(relifted, varied.first, pool.first))
+    def _varied(self, pool: Pool, own: float, others: float, art: bool = False) -> Pool:
+        return hands.varied(
+            pool, np.resize([own] * OWN + [others] * (OTHERS - 1) + [others * (not art)], len(pool)), self.rng
+        )
 
     def _reordered(self, pool: Pool, share: float) -> Pool:
-        """That share of the drawings with their strokes shuffled, and half of those strokes reversed."""
-        starts = np.flatnonzero(pool.first)
-        lengths, drawing = np.diff(starts, append=len(pool.first)), owners(pool.sizes)[starts]
-        changed = (self.rng.random(len(pool.sizes)) < share)[drawing]
-        order = np.lexsort((self.rng.random(len(starts)) * changed, drawing))
-        starts, lengths = starts[order], lengths[order]
-        forwards = ranges(starts, lengths)
-        backwards = (2 * starts + lengths - 1).repeat(lengths) - forwards
-        reverse = (changed & (self.rng.random(len(starts)) < 0.5)).repeat(lengths)
-        first = np.zeros_like(pool.first)
-        first[offsets(lengths)[:-1]] = True
-        return replace(pool, points=pool.points[np.where(reverse, backwards, forwards)], first=first)
+        return hands.reordered(pool, self.rng.random(len(pool)) < share, self.rng)
+
+    def _with_dashed_twins(self, pool: Pool) -> Pool:
+        """The pool with more classes: its first few again, dashed."""
+        twins = hands.varied(pool.take(np.arange(EACH * self.chooser.randint(1, 4))), 0.6, self.rng)
+        return Pool.joined([pool, hands.changed(twins, np.ones(len(twins), bool), hands.in_dashes, self.rng)])
 
 
 def _outline(figure: Figure) -> np.ndarray:

@@ -9,13 +9,13 @@ import numpy as np
 
 import sketchsql
 from sketchsql.ink import Batch, Ink
+from sketchsql.recognition.answer import METHODS
 from sketchsql.recognition.habit import joined
 from sketchsql.recognition.habit.turning import PIECES, equal_pieces, turning_function
 from sketchsql.synthetic import Writer, vocabulary
 
 EXAMPLES = TOPS = (1, 3, 5, 7)
 SAMPLES = 10  # of each class by each writer, as in the paper; those after the seventh are the tests
-METHODS = ("habit-exact", "habit", "auto")
 CANDIDATES = "SELECT label FROM sketch_candidates(?, 'writer', 7, ?) WHERE score > 0 ORDER BY rank"
 
 
@@ -80,12 +80,13 @@ def run(files, writers):
     if not ranks:
         raise SystemExit(f"no writer drew each class more than {max(EXAMPLES)} times")
     print(
-        f"{len(ranks[1, 'habit']):,} {'real' if files else 'synthetic'} tests; per cent right, {' / '.join(METHODS)}\n"
+        f"{len(ranks[1, 'habit']):,} {'real' if files else 'synthetic'} tests; per cent right, "
+        f"{' / '.join(METHODS[::-1])}\n"
     )
     print("| examples |", " | ".join(f"top {top}" for top in TOPS), "| joined SVM, top 1 |\n" + "|---" * 6 + "|")
     for examples in EXAMPLES:
         cells = [
-            " / ".join(f"{100 * np.mean(np.array(ranks[examples, method]) <= top):.1f}" for method in METHODS)
+            " / ".join(f"{100 * np.mean(np.array(ranks[examples, method]) <= top):.1f}" for method in METHODS[::-1])
             for top in TOPS
         ]
         print(f"| {examples} |", " | ".join(cells), f"| {100 * np.mean(ranks[examples, 'joined']):.1f} |")

@@ -1,11 +1,23 @@
-"""The default recognizer: shape, pen trajectory and habit, weighed by what the taught examples show.
+"""The default recognizer: a drawing's shape and pen path, weighed by what the taught examples show.
 
-Nothing is trained on a file's rows. A query's nearest examples are shortlisted (`examples`) and measured against it and
-each other (`evidence`), and a small fitted model turns that into odds (`judge`). So answers depend on the rows alone.
+Nothing is trained on a file's rows, so answers depend on the rows alone. All of the arithmetic is in the ONNX graphs
+beside this file, which `tools/fit_recognizer` defines and fits. These modules only feed them.
 """
 
-from sketchsql.recognition.auto.evidence import gather
-from sketchsql.recognition.auto.examples import Examples, Looks, shortlist
-from sketchsql.recognition.auto.judge import Verdict
+from sketchsql.recognition.auto.completion import Opening, complete, stages
+from sketchsql.recognition.auto.descriptions import TRACE_BYTES, Descriptions, describe, trace, trace_version
+from sketchsql.recognition.auto.examples import Examples
+from sketchsql.recognition.auto.scoring import recognize
 
-__all__ = ["Examples", "Looks", "Verdict", "gather", "shortlist"]
+__all__ = [
+    "TRACE_BYTES",
+    "Descriptions",
+    "Examples",
+    "Opening",
+    "complete",
+    "describe",
+    "recognize",
+    "stages",
+    "trace",
+    "trace_version",
+]

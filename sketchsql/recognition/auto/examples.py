@@ -1,72 +1,58 @@
-"""Taught drawings, and the few of them that a query is compared with closely."""
+"""Taught drawings, in the form that the graphs take."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from sketchsql import shape
-from sketchsql.arrays import Bools, Floats, Ints
+from sketchsql.arrays import Bools, Ints
 from sketchsql.index.vectors import within_reach
-from sketchsql.ink import Batch
-from sketchsql.recognition.auto.traces import trace
+from sketchsql.recognition.auto.descriptions import Descriptions
 
-LABELS = 8  # on a shortlist
-_EACH = 3  # examples of a label by the author, and as many by others
-_MOST = 20  # examples on a shortlist
-_LOOKED_AT = 64  # of the nearest examples
+_NEAREST = 64
 
 
-class Looks(NamedTuple):
-    """What is compared of some drawings."""
+@dataclass(frozen=True)
+class Examples:
+    """Labelled sketches, in order of id."""
 
-    embeddings: Floats  # (n, DIMENSIONS)
-    traces: Ints  # (n, BYTES)
-
-    @classmethod
-    def of(cls, batch: Batch) -> "Looks":
-        return cls(shape.embed(batch), trace(batch))
-
-    def part(self, rows: slice) -> "Looks":
-        return Looks(self.embeddings[rows], self.traces[rows])
-
-
-class Examples(NamedTuple):
     ids: Ints
     labels: np.ndarray  # of str objects
-    own: Bools  # drawn by the author who asks
-    embeddings: Floats
-    traces: Ints
+    descriptions: Descriptions
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The labels, each once and in order. So a tie between two does not turn on which was taught first."""
+        return sorted(set(self.labels.tolist()))
+
+    @cached_property
+    def numbers(self) -> Ints:
+        """Each example's label, as its place in `names`."""
+        places = {name: place for place, name in enumerate(self.names)}
+        return np.array([places[label] for label in self.labels.tolist()], np.int64)
 
     def take(self, rows: Ints) -> "Examples":
-        columns: list[np.ndarray] = [column.take(rows, axis=0) for column in self]
-        return Examples(*columns)
+        return Examples(self.ids[rows], self.labels[rows], self.descriptions.take(rows))
 
     def joined(self, *others: "Examples") -> "Examples":
-        """These and the others, in order of id. Of a sketch that is given twice, the one marked `own` is kept."""
-        if not others:
-            return self
-        both = Examples(*map(np.concatenate, zip(self, *others, strict=True)))
-        order = np.lexsort((~both.own, both.ids))
-        return both.take(order[np.unique(both.ids[order], return_index=True)[1]])
+        """These and the others, with each sketch once."""
+        parts = (self, *others)
+        ids, rows = np.unique(np.concatenate([part.ids for part in parts]), return_index=True)
+        labels = np.concatenate([part.labels for part in parts])
+        return Examples(ids, labels[rows], Descriptions.joined(part.descriptions for part in parts).take(rows))
 
-    def nearest(self, query: Looks) -> "Examples":
-        """Those from which a shortlist is drawn."""
-        if len(self.ids) <= _LOOKED_AT:
-            return self
-        return self.take(within_reach(self.embeddings @ -query.embeddings[0], _LOOKED_AT)[: 4 * _LOOKED_AT])
+    def nearest(self, query: Descriptions, own: Bools) -> "Examples":
+        """As many of the author's own, and of the others, as a shortlist could use."""
+        distances = self.descriptions.vectors @ -query.vectors
+        sides = [rows for rows in (np.flatnonzero(own), np.flatnonzero(~own)) if len(rows)]
+        near = [rows[within_reach(distances[rows], _NEAREST)[: 4 * _NEAREST]] for rows in sides]
+        return self.take(np.sort(np.concatenate(near))) if near else self
 
-
-def shortlist(examples: Examples, nearness: Floats, labels: int = LABELS, most: int = _MOST) -> Examples:
-    """The nearest examples of the nearest labels."""
-    order = np.lexsort((-examples.ids, -nearness))  # among equals, what was taught last
-    rows = zip(order.tolist(), examples.labels[order].tolist(), examples.own[order].tolist(), strict=True)
-    room: dict[str, list[int]] = {}
-    first, rest = [], []
-    for row, label, own in rows:
-        if label not in room and len(room) < labels:
-            room[label] = [_EACH - (not own), _EACH - own]
-            first.append(row)
-        elif label in room and room[label][own]:
-            room[label][own] -= 1
-            rest.append(row)
-    return examples.take(np.array((first + rest)[:most]))
+    def inputs(self, query: Descriptions, own: Bools) -> dict[str, np.ndarray]:
+        """A graph's inputs, for one drawing. `own`, (examples,), marks those by the author who asks."""
+        vectors, traces = self.descriptions
+        taught = {"vectors": vectors, "traces": traces, "labels": self.numbers, "own": own}
+        return {"vector": query.vectors, "trace": query.traces, **taught}

@@ -17,11 +17,9 @@
 
 `describe` uses the classifier that ships with the package, `shipped_svm()`, unless it is given an author's own:
 `shipped_svm().learn(features_of(batch), classes)`. Only training imports scikit-learn.
-
-The forest reads whole strokes. It predicts well from the first strokes of a symbol, and poorly from half of one stroke.
 """
 
-from sketchsql.recognition.habit.forest import DEPTH, HabitForest
+from sketchsql.recognition.habit.forest import DEPTH, HabitForest, answer
 from sketchsql.recognition.habit.models import dump_svm, load_svm, shipped_svm, version
 from sketchsql.recognition.habit.strokes import Description, describe
 from sketchsql.recognition.habit.svm import CLASSES, MARGIN, StrokeSVM
@@ -34,6 +32,7 @@ __all__ = [
     "Description",
     "HabitForest",
     "StrokeSVM",
+    "answer",
     "describe",
     "dump_svm",
     "features_of",

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchsql.arrays import Floats, Ints
+from sketchsql.recognition.answer import Answer, best_first
 from sketchsql.recognition.habit.models import fuzzy_matrix
 from sketchsql.recognition.habit.strokes import Description, membership
 
 DEPTH = 32  # strokes of a drawing that count; nobody has a habit for what follows
+OTHERS = 0.5  # what a match in everyone's forest counts for, beside the same match in the author's own
 
 # The paper gives a path no weight once one stroke fails to match. Here a mismatch keeps a share of the weight, so
 # that one slip does not lose a symbol. The shares were chosen on Omniglot.
@@ -17,7 +19,6 @@ WRONG_CLASS = 0.1
 WRONG_DIRECTION = 0.1  # or relation
 WRONG_SENSE = 0.2
 MISSING_STROKE = 0.002  # for each stroke too many or too few
-PART_STROKE = 0.5  # the last stroke of an unfinished drawing may be half drawn: its weight is raised to this power
 
 _MISSING = {False: MISSING_STROKE ** np.arange(DEPTH), True: 0.0 ** np.arange(DEPTH)}  # by whether matching is exact
 
@@ -87,7 +88,7 @@ class HabitForest:
             node = nodes.change((node, kind * 3 + sense, direction * 9 + relation), by)
             predictions.change((node, label, len(path) - depth - 1), by)
 
-    def scores(self, drawing: Description, *, exact: bool = False, unfinished: bool = False) -> dict[str, float]:
+    def scores(self, drawing: Description, *, exact: bool = False) -> dict[str, float]:
         """Every label's score, from 0 to 1: (Σ g · weight / the label's examples) ^ (1 / strokes).
 
         A node's g is g' · s · r · R, where g' is its parent's and the rest is `stroke_weights`. The sum is over the
@@ -98,9 +99,6 @@ class HabitForest:
         if not self._levels:
             return {}
         shapes, places = stroke_weights(drawing, exact)
-        if unfinished:
-            shapes[-1] **= PART_STROKE
-            places[-1] **= PART_STROKE
         strokes = len(shapes)
         missing = _MISSING[exact]
         g, found, weights = np.ones(1), [], []
@@ -110,7 +108,7 @@ class HabitForest:
             predictions = level.predictions.columns()
             if depth == strokes - 1:
                 node, label, to_come, count = predictions
-                weights.append(g[node] * count * (1 if unfinished else missing[to_come]))
+                weights.append(g[node] * count * missing[to_come])
             else:
                 node, label, _, count = predictions.take((predictions[2] == 0).nonzero()[0], axis=1)
                 weights.append(g[node] * count * missing[strokes - 1 - depth])
@@ -121,6 +119,15 @@ class HabitForest:
         scores = (totals / np.maximum(self._examples, 1)) ** (1 / strokes)
         rows = zip(self._labels, scores.tolist(), self._examples, strict=True)
         return {name: score for name, score, examples in rows if examples}
+
+
+def answer(drawing: Description, own: HabitForest, everyone: HabitForest, exact: bool) -> Answer:
+    """Each label scores max(the author's forest's, OTHERS · everyone's). A drawing is known if any scores above 0."""
+    scores = everyone.scores(drawing, exact=exact)
+    if own is not everyone:
+        mine = own.scores(drawing, exact=exact)
+        scores = {label: max(OTHERS * score, mine.get(label, 0.0)) for label, score in scores.items()}
+    return Answer(any(scores.values()), iter(best_first(scores.items())))
 
 
 def stroke_weights(drawing: Description, exact: bool) -> tuple[Floats, Floats]:

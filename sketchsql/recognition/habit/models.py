@@ -1,6 +1,8 @@
 """The stroke classifier as bytes, and the one that ships with the package."""
 
 import io
+import tokenize
+import zipfile
 import zlib
 from functools import cache
 from pathlib import Path
@@ -15,6 +17,8 @@ from sketchsql.recognition.habit.turning import FEATURES
 SHIPPED = Path(__file__).with_name("strokes.npz")  # made by tools/train_strokes.py
 _VERSION = 1  # raise it when strokes are described, or answers learned, in another way
 _MAX_BYTES = 2**27  # unpacked, which is over 100,000 support vectors
+# The ways in which zipfile, zlib and numpy fail on damaged bytes.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, tokenize.TokenError, EOFError, KeyError, RuntimeError, TypeError, ValueError)
 
 
 @cache
@@ -35,11 +39,14 @@ def load_svm(data: bytes) -> StrokeSVM:
     """What `dump_svm` wrote, checked."""
     try:
         with np.load(io.BytesIO(data), allow_pickle=False) as file:
-            if sum(entry.file_size for entry in file.zip.infolist()) > _MAX_BYTES:
+            entries = file.zip.infolist()
+            if sum(entry.file_size for entry in entries) > _MAX_BYTES:
                 raise ValueError("it is too large")
+            if any(entry.compress_type != zipfile.ZIP_DEFLATED for entry in entries):
+                raise ValueError("it is not deflated")
             vectors, costs, weights, bias = (file[n].astype(float) for n in ("vectors", "costs", "weights", "bias"))
             classes = file["classes"].astype(np.intp)
-    except Exception as error:  # zip, zlib and numpy each have their own ways to fail on damaged bytes
+    except _DAMAGE as error:
         raise SketchError(f"the stroke classifier cannot be read: {error}") from error
     shapes = [(classes.size, FEATURES), (classes.size,), (classes.size, len(PAIRS)), (len(PAIRS),), (classes.size,)]
     arrays = vectors, costs, weights, bias, classes

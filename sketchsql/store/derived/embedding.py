@@ -7,10 +7,16 @@ import numpy as np
 from sketchsql import shape
 from sketchsql.arrays import Ints
 from sketchsql.index.vectors import Vectors
+from sketchsql.ink import Batch
 from sketchsql.store.derived import cells
 from sketchsql.store.derived.vectors import VectorDerivation
 from sketchsql.store.inks import Inks
 from sketchsql.store.statements import Statements
+
+
+def readings(batch: Batch) -> list[shape.Reading]:
+    """One run of the graph serves the pen trace too."""
+    return list(shape.read(batch))
 
 
 class _Embedding(VectorDerivation):
@@ -20,7 +26,7 @@ class _Embedding(VectorDerivation):
         return shape.version()
 
     def describe(self, inks: Inks) -> np.ndarray:
-        return inks.shared(shape.embed)
+        return np.array([reading.vector for reading in inks.shared(readings)])
 
     def finish(self, sql: Statements, changed: Ints) -> None:
         cells.update(sql, changed, lambda ids: self._stored(sql, ids))

@@ -2,20 +2,21 @@
 
 import numpy as np
 
-from sketchsql.recognition.auto import traces
+from sketchsql.recognition import auto
+from sketchsql.store.derived.embedding import readings
 from sketchsql.store.derived.vectors import VectorDerivation
 from sketchsql.store.inks import Inks
 
 
 class _Trace(VectorDerivation):
-    name, table, dimensions = "trace", "sketch_traces", traces.BYTES
+    name, table, dimensions = "trace", "sketch_traces", auto.TRACE_BYTES
     dtype, tolerance = np.dtype("i1"), 1
 
     def version(self) -> str:
-        return str(traces.REVISION)
+        return auto.trace_version()
 
     def describe(self, inks: Inks) -> np.ndarray:
-        return traces.trace(inks.batch)
+        return np.array([auto.trace(reading) for reading in inks.shared(readings)])
 
 
 DERIVATION = TRACE = _Trace()

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sketchsql.arrays import Ints
+from sketchsql.arrays import Bools, Ints
 from sketchsql.index import cells
-from sketchsql.recognition.auto import Examples
+from sketchsql.recognition.auto import Descriptions, Examples
 from sketchsql.store.derived.trace import TRACE
 from sketchsql.store.query.shape import embeddings
 from sketchsql.store.snapshot import Cache, Snapshot
@@ -13,19 +13,22 @@ _SAMPLE = 4  # examples of each label, where there are too many to hold them all
 _EXAMPLE_BYTES = 600
 
 
-def read(snapshot: Snapshot, ids: Ints, author: str | None) -> Examples:
+def taught(snapshot: Snapshot, author: str | None, within: Ints | None) -> "Taught":
+    return snapshot.cache(Taught, author, None if within is None else within.tobytes())
+
+
+def read(snapshot: Snapshot, ids: Ints) -> Examples:
     """The sketches among `ids` that have a label and valid ink, in order of id."""
-    sql = "SELECT id, CAST(label AS BLOB), author = ? FROM main.sketches WHERE id IN carray(?) AND +label > ''"
-    rows = {sketch: (label, own) for sketch, label, own in snapshot.run(sql, author, ids)}
-    shapes = embeddings(snapshot, np.array(sorted(rows), np.int64))
+    sql = "SELECT id, CAST(label AS BLOB) FROM main.sketches WHERE id IN carray(?) AND +label > ''"
+    labels = {sketch: snapshot.text(label) for sketch, label in snapshot.run(sql, ids)}
+    shapes = embeddings(snapshot, np.array(sorted(labels), np.int64))
     traces = TRACE.vectors(snapshot.derived(TRACE, shapes.ids))
     ids, vectors = shapes if len(traces.ids) == len(shapes.ids) else shapes.only(traces.ids)
-    found = [rows[sketch] for sketch in ids.tolist()]
-    labels, own = np.array([snapshot.text(row[0]) for row in found], object), np.array([row[1] for row in found], bool)
-    return Examples(ids, labels, own, vectors, traces.values)
+    found = np.array([labels[sketch] for sketch in ids.tolist()], object)
+    return Examples(ids, found, Descriptions(vectors, traces.values))
 
 
-class Held(Cache):
+class _Held(Cache):
     """One author's `examples`, or with None everyone's. Unless it is `whole`, it holds only a few of each label."""
 
     examples: Examples
@@ -39,7 +42,7 @@ class Held(Cache):
         self.whole = self._fits(snapshot)
         everything = f"SELECT id FROM main.sketches WHERE label > '' AND {self._whose}"
         ids = snapshot.ids(everything, self._author) if self.whole else self._sample(snapshot)
-        self.examples = read(snapshot, ids, self._author)
+        self.examples = read(snapshot, ids)
         self.size = _EXAMPLE_BYTES * len(ids)
 
     def update(self, snapshot: Snapshot, changed: Ints) -> None:
@@ -58,7 +61,7 @@ class Held(Cache):
             kept &= np.isin(held, sample)
             wanted = np.setdiff1d(sample, held[kept])
         examples = self.examples if kept.all() else self.examples.take(kept.nonzero()[0])
-        new = read(snapshot, wanted, self._author)
+        new = read(snapshot, wanted)
         self.examples = examples.joined(new) if len(new.ids) else examples
 
     def _fits(self, snapshot: Snapshot) -> bool:
@@ -79,30 +82,44 @@ class Held(Cache):
         return snapshot.ids(sql, self._author, _SAMPLE)
 
 
-class HeldWithin(Cache):
-    """The same for the rows of a list, with the author's own marked. `within` is the bytes of the ids."""
+class Taught(Cache):
+    """The `examples` that teach one author, and which are their `own`. `within` is the bytes of a list of ids."""
 
     examples: Examples
+    own: Bools
     whole: bool
 
-    def __init__(self, within: bytes, author: str | None) -> None:
-        self._ids: Ints = np.frombuffer(within, np.int64)
+    def __init__(self, author: str | None, within: bytes | None) -> None:
         self._author = author
+        self._within: Ints | None = None if within is None else np.frombuffer(within, np.int64)
 
     def reload(self, snapshot: Snapshot) -> None:
-        everyone = snapshot.cache(Held, None)
-        if everyone.whole:  # then nothing is read, so leaving out each row in turn is quick
-            examples = everyone.examples.take(np.isin(everyone.examples.ids, self._ids).nonzero()[0])
-            mine = examples.ids[:0] if self._author is None else snapshot.cache(Held, self._author).examples.ids
-            self.examples, self.whole = examples._replace(own=np.isin(examples.ids, mine)), True
+        everyone, within = snapshot.cache(_Held, None), self._within
+        self.examples, self.whole = everyone.examples, everyone.whole
+        if within is None:
+            if not self.whole and self._author is not None:
+                self.examples = self.examples.joined(snapshot.cache(_Held, self._author).examples)
+        elif self.whole:  # then no vector is read, so leaving out each row in turn is quick
+            self.examples = self.examples.take(np.flatnonzero(np.isin(self.examples.ids, within)))
         else:
-            self.whole = len(self._ids) <= cells.INDEXED_FROM
-            self.examples = read(snapshot, self._ids if self.whole else self._sample(snapshot), self._author)
-        self.size = self._ids.nbytes + _EXAMPLE_BYTES * len(self.examples.ids)
+            self.whole = len(within) <= cells.INDEXED_FROM
+            self.examples = read(snapshot, within if self.whole else self._sample(snapshot))
+        if everyone.whole and self._author is not None:
+            self.own = np.isin(self.examples.ids, snapshot.cache(_Held, self._author).examples.ids)
+        else:
+            self.own = self.marks(snapshot, self.examples.ids)
+        self.size = _EXAMPLE_BYTES * len(self.examples) + (0 if within is None else within.nbytes)
 
     def update(self, snapshot: Snapshot, changed: Ints) -> None:
-        if np.isin(changed, self._ids).any():
+        if len(changed) and (self._within is None or np.isin(changed, self._within).any()):
             self.reload(snapshot)
+
+    def marks(self, snapshot: Snapshot, ids: Ints) -> Bools:
+        """Which of these sketches are the author's."""
+        if self._author is None:
+            return np.zeros(len(ids), bool)
+        sql = "SELECT id FROM main.sketches WHERE id IN carray(?) AND +author = ?"
+        return np.isin(ids, snapshot.ids(sql, ids, self._author))
 
     def _sample(self, snapshot: Snapshot) -> Ints:
         """A few of each label by the author, and as many by others."""
@@ -111,4 +128,4 @@ class HeldWithin(Cache):
                 SELECT id, row_number() OVER (PARTITION BY label, author = ? IS TRUE ORDER BY id DESC) AS place
                 FROM main.sketches WHERE id IN carray(?) AND +label > '')
             WHERE place <= ?"""
-        return snapshot.ids(sql, self._author, self._ids, _SAMPLE)
+        return snapshot.ids(sql, self._author, self._within, _SAMPLE)

@@ -10,6 +10,7 @@ import numpy as np
 from sketchsql.arrays import Ints
 from sketchsql.ink import Batch
 from sketchsql.recognition import habit
+from sketchsql.recognition.answer import Answer
 from sketchsql.recognition.habit import HabitForest, StrokeSVM
 from sketchsql.store import inks
 from sketchsql.store.classifiers import Author, Classifiers
@@ -18,7 +19,6 @@ from sketchsql.store.snapshot import Cache, Snapshot
 from sketchsql.store.store import Store
 from sketchsql.store.threads import mapped
 
-OTHERS = 0.5  # what a match in everyone's forest counts for, beside the same match in the author's own
 _STEPS = re.compile(rb"(?:[\x00-\x0d][\x00-\x02][\x00-\x08]{2})+")  # each class, sense, direction and relation in range
 _EXAMPLE_BYTES = 1000  # with its share of the forests
 
@@ -29,18 +29,12 @@ class _Example(NamedTuple):
     steps: bytes
 
 
-def scores(store: Store, batch: Batch, author: Author, exact: bool, within: Ints | None) -> dict[str, float]:
+def recognize(store: Store, batch: Batch, author: Author, exact: bool, within: Ints | None) -> Answer:
     """Every taught label's score for one drawing, from 0 to 1."""
     with store.snapshot() as snapshot:
         forests = snapshot.cache(_Forests) if within is None else snapshot.cache(_Forests, within.tobytes())
         [drawing] = habit.describe(batch, classifier(store, author))
-    everyone, own = forests.of(None), forests.of(author)
-    general = everyone.scores(drawing, exact=exact)
-    return general if own is everyone else _personal(own.scores(drawing, exact=exact), general)
-
-
-def _personal(own: dict[str, float], general: dict[str, float]) -> dict[str, float]:
-    return {label: max(OTHERS * score, own.get(label, 0.0)) for label, score in general.items()}
+    return habit.answer(drawing, forests.of(author), forests.of(None), exact)
 
 
 def classifier(store: Store, author: Author) -> StrokeSVM:
@@ -95,14 +89,6 @@ class _Forests(Cache):
             self._authors.setdefault(example.author, set()).add(sketch)
             for owner in self._forests.keys() & {None, example.author}:
                 self._forests[owner].add(_array(example.steps), example.label)
-
-
-def among(snapshot: Snapshot, ids: Ints, batch: Batch, author: Author) -> dict[str, float]:
-    """One drawing's scores in a forest of just these sketches."""
-    [drawing], forest = habit.describe(batch, snapshot.cache(Classifiers).get(snapshot, author)), HabitForest()
-    for example in _examples(snapshot, ids).values():
-        forest.add(_array(example.steps), example.label)
-    return forest.scores(drawing)
 
 
 def _array(path: bytes) -> Ints:

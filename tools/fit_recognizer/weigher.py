@@ -1,0 +1,100 @@
+"""The small network that says what each measure weighs, and its fitting.
+
+Each example has two logits, both b − Σ wᵢ · measureᵢ, where b and every wᵢ > 0 depend on the evidence's facts. Those
+of likeness add up to the odds that the drawing is of some taught label. Those of choice share out that probability.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from tools.fit_recognizer.evidence import Evidence
+
+_HIDDEN = 48
+# A plain swipe in the other direction loses this from its logit of choice, and then this share of its probability.
+_AGAINST, _WITHHELD = 4.0, 0.9
+_SLIPS = 1e-3  # added to the truth's probability in the loss, so that a hopeless question does not sway the fit
+_MOST_LOGIT = 30.0
+_NOISE = 0.2  # standard deviations, added to each fact in fitting, since real files are not quite like made-up ones
+_RARE = 0.002  # the share of each fact's values at either end, past which it is held constant
+_BATCH = 256
+_NEVER = -1e4  # the logit of an empty slot
+
+
+class Questions(NamedTuple):
+    """Each field has a first dimension more than one question's."""
+
+    evidence: Evidence
+    right: Tensor  # (1, slots): 1 for the examples of the right label. There are none for a drawing of no taught label
+    weight: Tensor  # what the question counts for
+
+    def take(self, rows: Tensor) -> "Questions":
+        return Questions(Evidence(*(field[rows] for field in self.evidence)), self.right[rows], self.weight[rows])
+
+
+class _Facts(nn.Module):
+    """A linear layer on facts, (…, facts, slots), that are held to the range which they had in fitting."""
+
+    def __init__(self, seen: Tensor) -> None:
+        super().__init__()
+        seen = seen[:: len(seen) // 100_000 + 1]
+        self.least, self.most = seen.quantile(torch.tensor([_RARE, 1 - _RARE]), 0)[..., None]
+        self.mean, self.spread = seen.mean(0)[:, None], seen.std(0)[:, None] + 1e-3
+        self.weights = nn.Linear(seen.shape[1], _HIDDEN).weight
+
+    def forward(self, facts: Tensor) -> Tensor:
+        facts = torch.minimum(torch.maximum(facts, self.least), self.most) - self.mean
+        if self.training:
+            facts = facts + _NOISE * self.spread * torch.randn_like(facts[..., :1])
+        return (self.weights / self.spread.T) @ facts
+
+
+class Weigher(nn.Module):
+    """Only the first `likeness` measures say whether a drawing is known. With none, every drawing is."""
+
+    def __init__(self, questions: Questions, likeness: int) -> None:
+        super().__init__()
+        evidence, self.likeness = questions.evidence, likeness
+        self.each = _Facts(evidence.each.mT[evidence.present[:, 0] > 0])
+        self.shared = _Facts(evidence.shared[..., 0])
+        self.typical = evidence.measures.mT[questions.right[:, 0] > 0].mean(0)[:, None]
+        self.hidden_bias = nn.Parameter(torch.zeros(_HIDDEN, 1))
+        self.weights, self.biases = nn.Linear(_HIDDEN, len(self.typical) + likeness), nn.Linear(_HIDDEN, 2)
+        self.sums = torch.block_diag(torch.ones(len(self.typical)), torch.ones(likeness))  # each logit's weights
+
+    def forward(self, evidence: Evidence) -> Tensor:
+        """Each example's probability, (…, 1, slots)."""
+        hidden = (self.each(evidence.each) + (self.shared(evidence.shared) + self.hidden_bias)).relu()
+        weights, biases = (layer.weight @ hidden + layer.bias[:, None] for layer in (self.weights, self.biases))
+        measures = evidence.measures - self.typical
+        terms = _positive(weights) * torch.cat([measures, measures[..., : self.likeness, :]], -2)
+        choice, likeness = (biases - self.sums @ terms + _NEVER * (1 - evidence.present)).split(1, -2)
+        shares = (choice - _AGAINST * evidence.opposed).softmax(-1)
+        if not self.likeness:
+            return shares
+        odds = likeness.clamp(max=_MOST_LOGIT).exp().sum(-1, keepdim=True)
+        return shares * (odds / (1 + odds)) * (1 - _WITHHELD * evidence.opposed)
+
+    def loss(self, questions: Questions) -> Tensor:
+        """The weighted mean of minus the log of the probability given to the truth."""
+        chances, right = self(questions.evidence)[:, 0], questions.right[:, 0]
+        truth = torch.where(right.any(1), (chances * right).sum(1), 1 - chances.sum(1))
+        return (-(truth + _SLIPS).log() * questions.weight).sum() / questions.weight.sum()
+
+
+def _positive(values: Tensor) -> Tensor:
+    """Like log(1 + eˣ), above 0 and rising, at a fraction of the cost."""
+    return (values + (values * values + 1).sqrt()) * 0.5
+
+
+def fitted(questions: Questions, likeness: int, steps: int) -> Weigher:
+    weigher = Weigher(questions, likeness)
+    optimizer = torch.optim.AdamW(weigher.parameters(), weight_decay=0.05)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.01, steps)
+    for _ in range(steps):
+        weigher.loss(questions.take(torch.randint(len(questions.right), (_BATCH,)))).backward()
+        optimizer.step()
+        optimizer.zero_grad()
+        schedule.step()
+    return weigher.eval().requires_grad_(False)
