@@ -1,130 +1,94 @@
-"""Print the tables of docs/accuracy.md: search, feedback and recognition on real ink, beside other recognizers.
+"""Print sketchsql's figures in docs/accuracy.md.
 
-    python -m tools.accuracy DATA_DIR [--tables NAME ...] [--sets NAME ...] [--cache DIR]
-
-DATA_DIR holds NAME.ndjson.gz for each set: lines of {"word", "writer", "drawing"}, in the Quick, Draw! layout.
+DATA holds NAME.ndjson.gz for each set. A line has a "word", a "writer", and one of "drawing" in Quick, Draw! layout,
+"svg", or "image" in base64. In a library of art, a query lists the labels that are "right". A line of Omniglot's runs
+has its "run", and a "role" of "taught" or "test".
 """
 
 import argparse
-import tempfile
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from sketchsql.evaluation.retrieval import precisions
-from sketchsql.synthetic import collection
-from tools.accuracy import clean, episodes, peers, product
-from tools.accuracy.episodes import Episode
+from tools.accuracy import changes, product
+from tools.accuracy.episodes import Episode, Row, by_class, by_teacher, by_writer, grouped, read
 
-Table = Iterator[list[str]]  # a heading, then rows
-
-SEARCH = (2000, 150)  # the most sketches in a gallery, and queries
-SMALL = (5, 30)  # writers, and tests for each, where the peers run too: they are slow
-LARGE = (15, 80)  # likewise, for sketchsql alone
-CASES = ("own 1", "others 1", "others 3", "both")
-
-read = cache(episodes.read)
+PEN_SETS = ["nicicon", "gates", "homus", "mmg", "dollar1", "lowvision", "sign"]
+SHOTS = {"own 1": (1, 0), "others 1": (0, 1), "others 3": (0, 3), "both": (1, 3)}
 
 
-def error(group: list[Episode], case: str, name: str, folder: Path) -> float:
-    """The percentage of test drawings whose first answer is wrong."""
-    wrong = []
-    for episode in group:
-        if name == "sketchsql":
-            answers = product.labels(episode, case)
-        else:
-            answers = [episode.examples[ranking[0]].label for ranking in peers.cached(name, episode, folder)[case]]
-        wrong += [answer != test.label for answer, test in zip(answers, episode.tests, strict=True)]
-    return 100 * float(np.mean(wrong))
+class Table(NamedTuple):
+    sets: list[str]
+    columns: list[str]
+    figures: Callable[[list[Row]], list[float]]  # of one set
 
 
-def mean_average_precision(group: list[Episode], case: str, name: str, folder: Path) -> float:
-    scores = []
-    for episode in group:
-        ours = name not in peers.PEERS
-        rankings = product.rankings(episode, case, name) if ours else peers.cached(name, episode, folder)[case]
-        for ranking, test in zip(rankings, episode.tests, strict=True):
-            scores.append(precisions(np.array([episode.examples[i].label == test.label for i in ranking])).mean())
-    return float(np.mean(scores))
+def search(rows: list[Row]) -> list[float]:
+    episode = by_writer(rows)
+    return [product.search(episode, "topology"), product.search(episode, "shape"), *product.feedback(episode)]
 
 
-def search(args: argparse.Namespace) -> Table:
-    yield ["set", "`'topology'`", "`'shape'`", "unrated, before feedback", "unrated, after"]
-    for name in args.sets:
-        gallery, queries = episodes.by_writer(read(args.data, name), *SEARCH)
-        yield [name, *(f"{score:.2f}" for score in product.search(gallery, queries))]
+def turned(rows: list[Row]) -> list[float]:
+    episode = by_writer(rows)
+    inks = changes.changed([row.ink for row in episode.tests], changes.turned, np.random.default_rng(0))
+    return [product.search(episode, method, inks) for method in ("topology", "shape")]
 
 
-def turned(args: argparse.Namespace) -> Table:
-    yield ["queries, each turned by a random angle", "`'topology'`", "`'shape'`"]
-    sets = {"generated symbols (synthetic)": (list(collection()), list(collection(writers=2, each=1, seed=1)))}
-    for name in ("nicicon", "gates"):
-        if name in args.sets:
-            sets[name] = episodes.by_writer(read(args.data, name), *SEARCH)
-    for name, (gallery, queries) in sets.items():
-        yield [name, *(f"{score:.2f}" for score in product.search(gallery, episodes.turned(queries))[:2])]
+def recognition(rows: list[Row]) -> list[float]:
+    return [product.wrong(by_teacher(rows, *shots)) for shots in SHOTS.values()]
 
 
-def recognition(args: argparse.Namespace) -> Table:
-    yield ["set", "tests", *CASES, "unfinished", "withheld", "strangers named"]
-    for name in args.sets:
-        group = episodes.by_teacher(read(args.data, name), *LARGE)
-        errors = [f"{error(group, case, 'sketchsql', args.cache):.1f}" for case in CASES]
-        thrice = episodes.by_teacher(read(args.data, name), *LARGE, shots=3)
-        missed = [miss for episode in thrice for miss in product.unfinished(episode, "own 3")]
-        known, named = np.array([pair for episode in thrice for pair in product.named(episode, "own 3")]).T
-        errors += [f"{100 * np.mean(wrong):.1f}" for wrong in (missed, ~named[known], named[~known])]
-        yield [name, str(sum(len(episode.tests) for episode in group)), *errors]
+def unfinished_and_null(rows: list[Row]) -> list[float]:
+    episodes = list(by_teacher(rows, 3, 0))
+    return [product.unfinished(episodes), *product.refusals(episodes)]
 
 
-def peer_recognition(args: argparse.Namespace) -> Table:
-    yield ["set", *CASES]
-    for name in args.sets:
-        group = episodes.by_teacher(read(args.data, name), *SMALL)
-        errors = [[error(group, case, who, args.cache) for who in ("sketchsql", *peers.PEERS)] for case in CASES]
-        yield [name, *(" / ".join(f"{value:.0f}" for value in cell) for cell in errors)]
+def vocabulary(rows: list[Row]) -> list[float]:
+    return [product.wrong([by_class(rows, examples)], top) for examples in (1, None) for top in (1, 5)]
 
 
-def peer_search(args: argparse.Namespace) -> Table:
-    yield ["set", "`'shape'`", "dollarpy", "qdollar"]
-    for name in args.sets:
-        group = episodes.by_teacher(read(args.data, name), *SMALL)
-        scores = [
-            mean_average_precision(group, "others 3", who, args.cache) for who in ("shape", "dollarpy", "qdollar")
-        ]
-        yield [name, *(f"{score:.2f}" for score in scores)]
+def photographs(rows: list[Row]) -> list[float]:
+    return [product.search(by_writer(rows), "shape"), product.wrong(by_teacher(rows, 0, 3))]
 
 
-def clean_examples(args: argparse.Namespace) -> Table:
-    yield ["queries", "classes", "tests", "sketchsql", *peers.PEERS]
-    sets = {"generated symbols (synthetic)": clean.symbols()}
-    if "gates" in args.sets:
-        sets["gates"] = clean.gates(read(args.data, "gates"))
-    for name, episode in sets.items():
-        errors = [f"{error([episode], 'clean', who, args.cache):.1f}" for who in ("sketchsql", *peers.PEERS)]
-        yield [name, str(len(episode.examples)), str(len(episode.tests)), *errors]
+def bitmaps(rows: list[Row]) -> list[float]:
+    runs = grouped(rows, lambda row: row.fields["run"])
+    return [product.wrong(Episode(*grouped(run, lambda row: row.fields["role"] == "test")) for run in runs)]
 
 
 TABLES = {
-    table.__name__: table for table in (search, turned, recognition, peer_recognition, peer_search, clean_examples)
+    "search": Table(PEN_SETS, ["'topology'", "'shape'", "unrated, before feedback", "unrated, after"], search),
+    "turned": Table(PEN_SETS[:2], ["'topology'", "'shape'"], turned),
+    "recognition": Table(PEN_SETS, list(SHOTS), recognition),
+    "null": Table(
+        PEN_SETS, ["unfinished", "NULL for a taught class", "a label for an untaught one"], unfinished_and_null
+    ),
+    "messy": Table(PEN_SETS[:5], list(changes.MESSES), lambda rows: product.missed(by_teacher(rows, 0, 3))),
+    "vocabulary": Table(["latex"], ["one example: first", "first five", "all: first", "first five"], vocabulary),
+    "art": Table(
+        ["art-latex", "art-kanji", "art-lucide", "art-mdi"],
+        ["first", "first ten", "right but NULL"],
+        lambda rows: list(product.library(rows)),
+    ),
+    "photographs": Table(["photos"], ["search", "others 3"], photographs),
+    "bitmaps": Table(["omniglot-runs"], ["first"], bitmaps),
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, metavar="DATA_DIR")
+    parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
-    parser.add_argument("--sets", nargs="+", default=episodes.SETS, metavar="NAME")
-    parser.add_argument("--cache", type=Path, metavar="DIR", help="keep the peers' answers here for the next run")
+    parser.add_argument("--sets", nargs="+", metavar="NAME", help="only these")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        args.cache = args.cache or Path(folder)
-        for name in args.tables:
-            print(f"\n## {name}\n")
-            for number, row in enumerate(TABLES[name](args)):
-                print(f"| {' | '.join(row)} |" + ("" if number else "\n" + "|---" * len(row) + "|"), flush=True)
+    for name in args.tables:
+        sets, columns, figures = TABLES[name]
+        print(f"\n## {name}\n\n| set | {' | '.join(columns)} |\n{'|---' * (1 + len(columns))}|")
+        for one in sets:
+            if one in (args.sets or sets):
+                print(f"| {one} | {' | '.join(f'{x:.3g}' for x in figures(read(args.data, one)))} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,96 +1,88 @@
-"""The data sets, and seeded episodes drawn from them. Every recognizer is given the same episodes."""
+"""The data sets, and the seeded splits that are drawn from them."""
 
-import cmath
+import base64
 import gzip
 import json
-import random
-from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from sketchsql.ink import Ink
-from sketchsql.synthetic import Sample
+import numpy as np
 
-SETS = ("nicicon", "gates", "homus", "mmg", "dollar1", "lowvision", "sign")
+from sketchsql import Ink, formats
+
+T = TypeVar("T")
+
+WRITERS, TESTS = 10, 150  # episodes of a set, and the most tests in each
+GALLERY, QUERIES = 3000, 150
 
 
-class Line(NamedTuple):
-    """A drawing that is parsed only if it is picked."""
+@dataclass
+class Row:
+    """One line of a set. Its ink is parsed or traced only if it is used."""
 
-    text: str
-    label: str
-    author: str
+    fields: dict[str, Any]
 
-    def sample(self) -> Sample:
-        return Sample(Ink(json.loads(self.text)["drawing"]), self.label, self.author)
+    @property
+    def label(self) -> str:
+        return self.fields["word"]
+
+    @property
+    def author(self) -> str | None:
+        return self.fields.get("writer")
+
+    @cached_property
+    def ink(self) -> Ink:
+        if "drawing" in self.fields:
+            return Ink(self.fields["drawing"])
+        return Ink(formats.read_one(self.fields.get("svg") or base64.b64decode(self.fields["image"])).strokes)
 
 
 class Episode(NamedTuple):
-    """Drawings to learn from and drawings to name. Each case teaches some of the examples, given by position."""
-
-    examples: list[Sample]
-    tests: list[Sample]
-    cases: dict[str, list[int]]
+    taught: list[Row]
+    tests: list[Row]
 
 
-def read(folder: Path, name: str) -> list[Line]:
-    """NAME.ndjson.gz, in the Quick, Draw! layout with a `writer` on each line."""
-    with gzip.open(folder / f"{name}.ndjson.gz", "rt") as file:
-        return [Line(text, (row := json.loads(text))["word"], row["writer"]) for text in file]
+def read(folder: Path, name: str) -> list[Row]:
+    with gzip.open(folder / f"{name}.ndjson.gz", "rt", encoding="utf-8") as file:
+        return [Row(json.loads(line)) for line in file]
 
 
-def pick(lines: list[Line], count: int, rng: random.Random) -> list[Sample]:
-    return [line.sample() for line in rng.sample(lines, min(count, len(lines)))]
+def shuffled(items: Sequence[T], rng: np.random.Generator) -> list[T]:
+    return [items[place] for place in rng.permutation(len(items))]
 
 
-def by_writer(lines: list[Line], gallery: int, queries: int) -> tuple[list[Sample], list[Sample]]:
+def grouped(rows: list[Row], key: Callable[[Row], Any] = lambda row: row.label) -> list[list[Row]]:
+    """The rows of each label, or of each value of another key, in order of that value."""
+    groups: dict[Any, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(key(row), []).append(row)
+    return [groups[value] for value in sorted(groups)]
+
+
+def by_writer(rows: list[Row]) -> Episode:
     """A gallery drawn by half of the writers, and queries drawn by the rest."""
-    rng = random.Random(0)
-    authors = sorted({line.author for line in lines})
-    half = set(rng.sample(authors, len(authors) // 2))
-    inside, outside = ([line for line in lines if (line.author in half) == side] for side in (True, False))
-    return pick(inside, gallery, rng), pick(outside, queries, rng)
+    rng, authors = np.random.default_rng(0), sorted({row.author for row in rows})
+    half = set(shuffled(authors, rng)[: len(authors) // 2])
+    gallery = shuffled([row for row in rows if row.author in half], rng)
+    return Episode(gallery[:GALLERY], shuffled([row for row in rows if row.author not in half], rng)[:QUERIES])
 
 
-def turned(samples: list[Sample]) -> list[Sample]:
-    """Each drawing turned by its own random angle."""
-    rng, result = random.Random(0), []
-    for sample in samples:
-        turn = cmath.rect(1, rng.uniform(0, cmath.tau))
-        strokes = [(stroke, (stroke.x + 1j * stroke.y) * turn) for stroke in sample.ink.strokes]
-        result.append(sample._replace(ink=Ink([stroke._replace(x=z.real, y=z.imag) for stroke, z in strokes])))
-    return result
+def by_teacher(rows: list[Row], own: int, others: int) -> Iterator[Episode]:
+    """For each of some writers: so many examples a class by that writer and by others, and more of theirs as tests."""
+    rng = np.random.default_rng(0)
+    for written in shuffled(grouped(rows, lambda row: row.author), rng)[:WRITERS]:
+        mine = [shuffled(group, rng) for group in grouped(written)]
+        theirs = [shuffled(group, rng) for group in grouped([row for row in rows if row.author != written[0].author])]
+        taught = [row for group in mine for row in group[:own]] + [row for group in theirs for row in group[:others]]
+        yield Episode(taught, shuffled([row for group in mine for row in group[own or 1 :]], rng)[:TESTS])
 
 
-def begun(sample: Sample, share: float) -> Sample:
-    """The drawing with only that share of its points."""
-    left, strokes = max(2, int(share * sample.ink.lengths.sum())), []
-    for stroke in sample.ink.strokes:
-        if left > 0:
-            strokes.append([channel[:left] for channel in stroke[:3] if channel is not None])
-        left -= len(stroke.x)
-    return sample._replace(ink=Ink(strokes))
-
-
-def by_teacher(lines: list[Line], writers: int, tests: int, shots: int = 1) -> list[Episode]:
-    """An episode a writer, taught by that writer (`shots` a class), by others (once or three times), or by both."""
-    rng = random.Random(0)
-    classes = defaultdict(list)
-    for line in lines:
-        classes[line.label].append(line)
-    authors = sorted({line.author for line in lines})
-    episodes = []
-    for author in rng.sample(authors, min(writers, len(authors))):
-        own, others, rest = [], [], []
-        for _, group in sorted(classes.items()):
-            shuffled = rng.sample(group, len(group))
-            mine = [line for line in shuffled if line.author == author]
-            own += mine[:shots]
-            rest += mine[shots:]
-            others += [line for line in shuffled if line.author != author][:3]
-        examples = [line.sample() for line in others + own]
-        theirs, everything = list(range(len(others))), list(range(len(examples)))
-        firsts = sorted({others[i].label: i for i in reversed(theirs)}.values())
-        cases = {f"own {shots}": everything[len(others) :], "others 1": firsts, "others 3": theirs, "both": everything}
-        episodes.append(Episode(examples, pick(rest, tests, rng), cases))
-    return episodes
+def by_class(rows: list[Row], examples: int | None) -> Episode:
+    """Three tests of each class that has more, taught by so many of its other drawings, or by all."""
+    rng = np.random.default_rng(0)
+    classes = [shuffled(group, rng) for group in grouped(rows) if len(group) > 3]
+    taught = [row for group in classes for row in group[3:][:examples]]
+    return Episode(taught, [row for group in classes for row in group[:3]])
