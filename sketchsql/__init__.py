@@ -5,14 +5,27 @@ from typing import TYPE_CHECKING
 
 from sketchsql.errors import SketchError
 from sketchsql.ink import Ink
-from sketchsql.results import Candidate, Hit, Match, Matches
+from sketchsql.results import Candidate, Hit, Match, Matches, Suspect, Symbol
 
 if TYPE_CHECKING:
     from sketchsql.database import Database, connect
     from sketchsql.sketches import Sketches
     from sketchsql.sql.attach import register
 
-__all__ = ["Candidate", "Database", "Hit", "Ink", "Match", "Matches", "SketchError", "Sketches", "connect", "register"]
+__all__ = [
+    "Candidate",
+    "Database",
+    "Hit",
+    "Ink",
+    "Match",
+    "Matches",
+    "SketchError",
+    "Sketches",
+    "Suspect",
+    "Symbol",
+    "connect",
+    "register",
+]
 
 # Loaded on first use, so that a program that wants only ink, or only the numeric code, does not pay for the database.
 _HOMES = {"Database": "database", "connect": "database", "Sketches": "sketches", "register": "sql.attach"}

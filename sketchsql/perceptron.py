@@ -12,7 +12,7 @@ Layers = list[Floats]  # each is float32 (inputs + 1, outputs), with the bias as
 
 def forward(layers: Layers, rows: Floats) -> Floats:
     """(..., outputs) for (..., inputs). Every layer but the last is rectified."""
-    values = rows.astype(np.float32, copy=False)
+    values: Floats = rows.astype(np.float32, copy=False)
     for number, layer in enumerate(layers):
         values = (np.maximum(values, 0, out=values) if number else values) @ layer[:-1]
         values += layer[-1]

@@ -59,3 +59,25 @@ class Hit(NamedTuple):
     similarity: float
     strokes: list[int]
     box: tuple[float, float, float, float]
+    spans: list[tuple[int, int, int]]  # a stroke, and the first and last of its points that are in the symbol
+    elements: list[str | int] | None  # the ids or numbers of those strokes in the imported file
+
+
+class Symbol(NamedTuple):
+    """A taught symbol on a page."""
+
+    label: str
+    score: float
+    strokes: list[int]
+    box: tuple[float, float, float, float]
+    spans: list[tuple[int, int, int]]
+
+
+class Suspect(NamedTuple):
+    """A sketch whose label is likely wrong."""
+
+    id: int
+    label: str
+    suggested: str
+    score: float
+    like_id: int  # the nearest sketch with the suggested label

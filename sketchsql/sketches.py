@@ -11,8 +11,8 @@ import numpy as np
 from sketchsql.errors import SketchError
 from sketchsql.formats.layouts import to_json
 from sketchsql.ink import Ink
-from sketchsql.results import Candidate, Hit, Match, Matches
-from sketchsql.sql import arguments, checks, ink, recognition, search, spotting
+from sketchsql.results import Candidate, Hit, Match, Matches, Suspect, Symbol
+from sketchsql.sql import arguments, checks, curation, ink, recognition, search, spotting
 from sketchsql.sql.attach import Connection, attach, set_up
 from sketchsql.store import repair, sync
 from sketchsql.store.inks import RAW_INK
@@ -78,10 +78,17 @@ class Sketches:
         with self._ready().snapshot():
             return self._matches(search.search(self.store, _drawing(ink), k, method, _ids(within)))
 
-    def spot(self, ink: InkLike, k: int = 10, within: Within = None) -> list[Hit]:
-        """The k places inside larger drawings that are most like this symbol."""
+    def spot(self, ink: InkLike, k: int = 10, within: Within = None, *, pages: bool = False) -> list[Hit]:
+        """The k places most like this symbol: inside larger drawings, and, unless `pages`, whole sketches too."""
         with one_blas_thread:
-            return list(spotting.spot(self._ready(), _drawing(ink), k, _ids(within)))
+            return list(spotting.spot(self._ready(), _drawing(ink), k, _ids(within), bool(pages)))
+
+    def symbols(
+        self, ink: InkLike, author: str | None = None, within: Within = None, groups: Iterable[Iterable[int]] = ()
+    ) -> list[Symbol]:
+        """Every taught symbol on a page, the surest first. `groups` are strokes that its editor keeps together."""
+        marked = to_json([[_id(stroke) for stroke in group] for group in groups])
+        return spotting.symbols(self._ready(), _drawing(ink), _text(author), _ids(within), marked)
 
     def ask(self, like: InkLike | int, k: int = 20, method: str = "shape") -> int:
         """Store a query for an ink, or for the id of a stored sketch. Returns the query's id."""
@@ -126,6 +133,18 @@ class Sketches:
         """The k likeliest labels of a drawing that is not finished."""
         with one_blas_thread:
             return list(recognition.complete(self._ready(), _drawing(ink), _text(author), k, _ids(within)))
+
+    def suspects(self, within: Within = None) -> list[Suspect]:
+        """The sketches whose labels are likely wrong, the likeliest first."""
+        return curation.suspects(self._ready(), _ids(within))
+
+    def duplicates(self, within: Within = None) -> list[list[int]]:
+        """The ids of each drawing that is stored more than once, in order."""
+        return curation.duplicates(self._ready(), _ids(within))
+
+    def clusters(self, within: Within = None) -> list[list[int]]:
+        """The ids of unlabelled sketches that are alike: the largest cluster first, and its most typical sketch."""
+        return curation.clusters(self._ready(), _ids(within))
 
     def rebuild(self) -> None:
         """Drop everything that is derived, and derive it again from the rows."""

@@ -62,16 +62,24 @@ def test_more_like_this(db, cook):
     assert ids(cook()) == ids(db.search(stored(db, 1)[0], 6)[1:])
 
 
-def test_near_duplicates(db, cook):
-    copy = db.add(Ink([[3 * stroke.x + 50, 3 * stroke.y] for stroke in reversed(stored(db, 40)[0].strokes)]))
-    assert [row[:2] for row in cook()] == [(40, copy)]
+def test_words_and_a_drawing_together(db, cook):
+    found = ids(cook())
+    assert len(found) == 5
+    assert all(sketch > 100 and sketch % 7 == 0 for sketch in found)
+    assert stored(db, found[0])[1] == "resistor"
 
 
-def test_likely_mislabels(db, cook):
-    db.execute("UPDATE sketches SET label = 'bell' WHERE id = 1")
-    rows = cook()
-    assert (1, "bell", "hex-nut") in [row[:3] for row in rows]
-    assert len(rows) < 20
+def test_drop_duplicates(db, cook):
+    ink, label = stored(db, 40)
+    copy = Ink([[3 * stroke.x + 50, 3 * stroke.y] for stroke in reversed(ink.strokes)])
+    same, _ = db.add(copy, label), db.add(copy, "another name")
+    assert cook() == [(same,)]
+
+
+def test_label_a_whole_cluster(db, cook):
+    nuts = ids(db.execute("SELECT id FROM sketches WHERE label = 'hex-nut' ORDER BY id"))
+    db.execute("UPDATE sketches SET label = NULL WHERE label IN ('hex-nut', 'bell')")
+    assert sorted(ids(cook())) == nuts
 
 
 def test_label_what_has_no_label(db, cook):

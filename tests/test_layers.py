@@ -16,7 +16,7 @@ LAYERS = [
     "sheet",
     "methods results",
     "index",
-    "recognition spotting",
+    "recognition spotting curation",
     "store",
     "sql",
     "transfer",

@@ -39,6 +39,8 @@ def _plain(value: object) -> object:
 def _cell(value: object) -> str:
     if isinstance(value, bytes):
         return f"<{len(value)} bytes>"
+    if isinstance(value, list):
+        return ", ".join(map(_cell, value))
     if isinstance(value, float):
         return str(round(value, 4) if abs(value) >= 1e-3 else float(f"{value:.2g}"))
     return "" if value is None else printable(str(value))

@@ -1,7 +1,26 @@
-"""Finding a symbol inside larger drawings: which drawings are pages, their groups of strokes, and the best of those."""
+"""Symbols inside larger drawings: finding those like a query, and reading a page into the ones that were taught."""
 
 from sketchsql.spotting.detection import is_page
+from sketchsql.spotting.groups import Survey
 from sketchsql.spotting.index import CANDIDATE, Index, describe, version
+from sketchsql.spotting.places import Locator
 from sketchsql.spotting.query import POOL, Place, Query, apart
+from sketchsql.spotting.reading import name, read
+from sketchsql.spotting.vocabulary import Vocabulary
 
-__all__ = ["CANDIDATE", "POOL", "Index", "Place", "Query", "apart", "describe", "is_page", "version"]
+__all__ = [
+    "CANDIDATE",
+    "POOL",
+    "Index",
+    "Locator",
+    "Place",
+    "Query",
+    "Survey",
+    "Vocabulary",
+    "apart",
+    "describe",
+    "is_page",
+    "name",
+    "read",
+    "version",
+]

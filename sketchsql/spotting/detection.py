@@ -1,22 +1,29 @@
-"""Which drawings are pages. Every inserted drawing is tested, so only its strokes' boxes are looked at."""
+"""Which drawings are pages. Every inserted drawing is tested, so little but its strokes' boxes is looked at."""
 
 import numpy as np
 
 from sketchsql.arrays import Bools, Floats, offsets, owners
 from sketchsql.ink import Batch
 from sketchsql.spotting import networks
-from sketchsql.spotting.groups import LARGEST
 from sketchsql.spotting.layout import boxes
+from sketchsql.spotting.pieces import traced_step
+from sketchsql.spotting.proposals import GROWN
 
 _CUTS = np.linspace(-0.25, 0.25, 7)[:, None]  # of a drawing's length, from its middle: where it might part in two
 # Log-odds. Whole files hold no page, and a symbol that is taken for one costs several times as much to insert. At this,
-# under 1% of the training doodles pass, and 95% of generated drawings of two symbols.
-_SURE = 2.0
+# about 1% of the training doodles pass, and four in five generated drawings of only two symbols.
+_SURE = 2.5
+_WIDE = 120  # steps. In a traced picture so wide, and wider than an icon, one stroke may run through several symbols
 
 
 def is_page(batch: Batch) -> Bools:
     """(drawings,): whether each seems to hold more than one symbol."""
-    return (batch.counts > LARGEST) | ((batch.counts > 1) & (networks.run("page", page_measures(batch))[:, 0] > _SURE))
+    several = (batch.counts > 1) & (networks.run("page", page_measures(batch))[:, 0] > _SURE)
+    found: Bools = (batch.counts > GROWN) | several
+    starts = offsets(batch.lengths)[offsets(batch.counts)]
+    pictures = (~found & (np.diff(starts) > 2 * _WIDE) & np.isnan(batch.time[starts[:-1]])).nonzero()[0].tolist()
+    found[pictures] = [0 < traced_step(one) < 1 / _WIDE for one in batch.slices(pictures, 1)]
+    return found
 
 
 def page_measures(batch: Batch) -> Floats:

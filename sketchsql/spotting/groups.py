@@ -1,161 +1,133 @@
-"""The groups of a page's strokes that may be symbols: many are proposed, and the likeliest few are kept."""
+"""The groups of a page's strokes that may be symbols, whatever is taught or sought: the likeliest of those proposed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from sketchsql.arrays import Floats, Ints, offsets, owners, ranges
-from sketchsql.ink import Batch
+from sketchsql.arrays import Bools, Floats, Ints, offsets, owners, ranges
 from sketchsql.perceptron import chance
 from sketchsql.spotting import networks
-from sketchsql.spotting.layout import Layout, in_blocks
+from sketchsql.spotting.layout import NEIGHBOURS, Layout
+from sketchsql.spotting.links import NO_LINK, SYMBOL, Links, link
+from sketchsql.spotting.pieces import Pieces
+from sketchsql.spotting.proposals import GROWN, Groups, grown, islands, keys, varied
 
-LARGEST = 24  # strokes in a group
-LEAST_CHANCE = 0.01  # of being a symbol, for a group to be kept
-
-_LONGEST_RUN = 10  # strokes that are proposed as a group just for being drawn in turn
-_LINKS = 8  # the strongest of a stroke's links, along which groups grow
-_WEAKEST = -3.0  # log-odds of a link that a group still grows along
-_NO_LINK = -12.0  # log-odds
-_PER_STROKE = 1  # groups kept for each stroke of a page, at most; twice as many find hardly more symbols
-_SPARE = 4  # more groups, for a page of very few strokes
-
-
-class Groups(NamedTuple):
-    strokes: Ints  # those of each group in turn, ascending within a group
-    sizes: Ints  # (groups,)
-
-    def take(self, chosen: Ints) -> "Groups":
-        return Groups(self.strokes[ranges(offsets(self.sizes)[chosen], self.sizes[chosen])], self.sizes[chosen])
+_WORTH = np.array([1, 0.02, 0.05])  # of a symbol, a letter and an arrow: people seldom look for the last two
+_LEAST_CHANCE = 0.001  # for a group to be kept
+_CROWDING = 8  # strokes, up to which a larger group is kept less readily
+_SPARE = 8  # more groups, for a page of very few strokes
+_VARIED = 0.15  # the chance from which a group is also tried with one stroke more or less
+_LARGE = 8  # strokes, from which an island is kept however unlike a symbol: a library's items can look like anything
+_ISLAND_ODDS, _MARKED_ODDS = -3.0, 1.0  # the least log-odds of such an island, and of a group that the file marks
+_DEEPEST = 4  # of a file's nested groups that a stroke is in, on average; any more are the largest, and are left out
+_BLOCK = 2048  # groups measured at once, which bounds the memory that a large page takes
 
 
-class Links(NamedTuple):
-    """Each stroke's likeliest partners in a symbol. A stroke with too few is its own, at _NO_LINK."""
+class Candidates(NamedTuple):
+    groups: Groups
+    odds: Floats  # (groups, 3): the log-odds that each is one whole symbol, one letter, and one arrow
 
-    partners: Ints  # (strokes, _LINKS)
-    odds: Floats  # (strokes, _LINKS), falling
-    wire: Floats  # (strokes,): the log-odds that the stroke is part of no symbol
+    @property
+    def chances(self) -> Floats:
+        """(groups,): that each is a whole thing that someone would look for."""
+        return np.asarray((chance(self.odds) @ _WORTH).clip(1e-6, 1))
 
+    def take(self, chosen: Ints) -> "Candidates":
+        return Candidates(self.groups.take(chosen), self.odds[chosen])
 
-def candidates(page: Batch) -> tuple[Groups, Floats]:
-    """The groups worth indexing in a batch of one, likeliest first, and each one's chance of being a whole symbol."""
-    layout = Layout(page)
-    links = link(layout)
-    count, likely = len(links.wire), []
-    for groups in propose(links):
-        chances = chance(networks.run("group", group_measures(layout, links, groups))[:, 0])
-        kept = ((chances >= LEAST_CHANCE) & (groups.sizes < count)).nonzero()[0]  # the whole has an embedding already
-        likely.append((*groups.take(kept), chances[kept]))
-    strokes, sizes, chances = map(np.concatenate, zip(*likely, strict=True))
-    order = np.argsort(-chances, kind="stable")[: _PER_STROKE * count + _SPARE]
-    return Groups(strokes, sizes).take(order), chances[order]
+    def joined(self, other: "Candidates") -> "Candidates":
+        return Candidates(self.groups.joined(other.groups), np.vstack([self.odds, other.odds]))
 
 
-def wires(layout: Layout) -> Floats:
-    """(strokes, measures + 1): each stroke's measures, and last the log-odds that it is a wire."""
-    measures = layout.stroke_measures()
-    return np.column_stack([measures, networks.run("wire", measures)[:, 0].clip(_NO_LINK, -_NO_LINK)])
+class Survey:
+    """A page's layout and links, and its likely groups, best first. `marked` are the file's own groups of strokes."""
+
+    def __init__(self, pieces: Pieces, marked: Sequence[Iterable[int]] = ()) -> None:
+        self.pieces, self.layout = pieces, Layout(pieces)
+        self.links = link(self.layout)
+        count, apart = len(pieces.stroke), islands(self.layout, self.links)
+        own = _marked(pieces, marked)
+        found = self._rated(own, apart, grown(self.layout, self.links))
+        likely = ((found.chances > _VARIED) & (found.groups.sizes <= GROWN)).nonzero()[0]
+        more = self._rated(varied(found.groups.take(likely), self.layout, self.links))
+        found = found.joined(more)
+        least = np.full(len(found.odds), -np.inf)
+        least[: len(own.sizes)] = _MARKED_ODDS
+        least[len(own.sizes) :][: len(apart.sizes)][apart.sizes >= _LARGE] = _ISLAND_ODDS
+        found.odds[:, SYMBOL] = np.maximum(found.odds[:, SYMBOL], least)
+        distinct = np.unique(found.groups.sums(keys(count)), return_index=True)[1]
+        found, self._forced = found.take(distinct), np.isfinite(least[distinct])
+        # A large group has many more near copies than a small one, and they would crowd out the rest of the page.
+        promise = found.chances / np.minimum(found.groups.sizes, _CROWDING) ** 2
+        self._found, self._place = found, np.argsort(-promise, kind="stable").argsort()
+
+    def likeliest(self, per_stroke: float, after: float | None = None) -> Candidates:
+        """About that many groups for each stroke, with the marked ones and large islands; less those up to `after`."""
+        chosen = self._within(per_stroke) if after is None else self._within(per_stroke) & ~self._within(after)
+        return self._found.take(chosen.nonzero()[0][self._place[chosen].argsort()])
+
+    def _within(self, per_stroke: float) -> Bools:
+        room = self._place < per_stroke * len(self.layout.size) + _SPARE
+        return np.asarray(self._forced | (room & (self._found.chances >= _LEAST_CHANCE)))
+
+    def _rated(self, *proposed: Groups) -> Candidates:
+        groups = proposed[0].joined(*proposed[1:])
+        _, first, copy = np.unique(groups.sums(keys(len(self.links.odds))), return_index=True, return_inverse=True)
+        blocks = (groups.take(first[at : at + _BLOCK]) for at in range(0, len(first), _BLOCK))
+        odds = [networks.run("group", group_measures(self.layout, self.links, block)) for block in blocks]
+        return Candidates(groups, np.vstack([np.empty((0, len(_WORTH)), np.float32), *odds])[copy])
 
 
-def link(layout: Layout) -> Links:
-    """Judge how likely each pair of neighbours is to belong to one symbol."""
-    strokes = wires(layout)
-    count = len(strokes)
-    blocks = (layout.pair_measures(strokes, some) for some in in_blocks(len(layout.large)))
-    odds = np.tile(np.concatenate([networks.run("pair", block) for block in blocks])[:, 0].clip(_NO_LINK, -_NO_LINK), 2)
-    own, other = np.append(layout.large, layout.small), np.append(layout.small, layout.large)
-    order = np.lexsort((-odds, own))
-    place = np.arange(len(order)) - offsets(np.bincount(own))[own[order]]
-    order, place = order[place < _LINKS], place[place < _LINKS]
-    links = Links(np.arange(count)[:, None].repeat(_LINKS, 1), np.full((count, _LINKS), _NO_LINK), strokes[:, -1])
-    links.partners[own[order], place], links.odds[own[order], place] = other[order], odds[order]
-    return links
+def _marked(pieces: Pieces, marked: Sequence[Iterable[int]]) -> Groups:
+    """The file's groups as groups of pieces, the smallest first."""
+    sets = sorted((set(strokes) for strokes in marked), key=len)
+    groups = Groups.of([strokes for strokes in sets if strokes])
+    groups = groups.take((groups.sizes.cumsum() <= _DEEPEST * len(pieces.stroke)).nonzero()[0])
+    counts = np.bincount(pieces.stroke)
+    return Groups(ranges(offsets(counts)[groups.strokes], counts[groups.strokes]), groups.sums(counts))
 
 
-def propose(links: Links) -> Iterator[Groups]:
-    """Each distinct start of a growth from any stroke, and each short run of strokes in the order drawn, in blocks."""
-    count = len(links.wire)
-    runs = np.arange(count)[:, None] + np.arange(LARGEST)
-    runs[(runs >= count) | (np.arange(LARGEST) >= _LONGEST_RUN)] = -1
-    paths = np.vstack([grow(links), runs])
-    # A set is known by the sum of a random number for each of its strokes.
-    keys = np.random.default_rng(0).integers(2**58, size=count)[paths].cumsum(axis=1)
-    path, last = (paths >= 0).nonzero()
-    distinct = np.unique(keys[path, last], return_index=True)[1]
-    for some in in_blocks(len(distinct)):
-        sizes = last[distinct[some]] + 1
-        strokes = paths.ravel()[ranges(path[distinct[some]] * LARGEST, sizes)]
-        yield Groups(np.sort(owners(sizes) * count + strokes) % count, sizes)
-
-
-def grow(links: Links) -> Ints:
-    """(strokes, LARGEST): from each stroke, the strokes in the order that Prim's algorithm adds them, then −1."""
-    count = len(links.wire)
-    paths = np.full((count, LARGEST), -1)
-    paths[:, 0] = growing = np.arange(count)
-    frontier, odds = links.partners, links.odds
-    for step in range(1, min(count, LARGEST)):
-        going = odds.max(axis=1) > _WEAKEST
-        if not going.any():
-            break
-        growing, frontier, odds = growing[going], frontier[going], odds[going]
-        paths[growing, step] = added = frontier[np.arange(len(growing)), odds.argmax(axis=1)]
-        new = links.partners[added]
-        known = (new[:, :, None] == paths[growing, None, :step]).any(axis=2)
-        odds = np.hstack(
-            [np.where(frontier == added[:, None], _NO_LINK, odds), np.where(known, _NO_LINK, links.odds[added])]
-        )
-        frontier = np.hstack([frontier, new])
-    return paths
+def sides(layout: Layout, groups: Groups) -> Floats:
+    """(groups, 2): the width and height of each."""
+    high, low = layout.high[groups.strokes], layout.low[groups.strokes]
+    return np.asarray(np.maximum.reduceat(high, groups.starts) - np.minimum.reduceat(low, groups.starts) + layout.dot)
 
 
 def group_measures(layout: Layout, links: Links, groups: Groups) -> Floats:
-    """(groups, measures): how firmly each holds together, how cleanly it parts from the rest, and its proportions."""
+    """(groups, measures): what each is made of, how firmly it holds, how cleanly it parts from the rest, its shape."""
     strokes, sizes = groups
-    starts, count = offsets(sizes)[:-1], len(links.wire)
-    base = owners(sizes) * count
-    members, partners = base + strokes, base + links.partners[strokes].T
+    starts, count, group = groups.starts, len(links.odds), owners(sizes)
+    members, partners = group * count + strokes, group * count + layout.neighbours.T[:, strokes]
     inside = members.take(members.searchsorted(partners), mode="clip") == partners
-    odds, chances = links.odds[strokes].T, chance(links.odds)[strokes].T
-    held, pulled = np.where(inside, odds, _NO_LINK).max(axis=0), np.where(inside, _NO_LINK, odds).max(axis=0)
-    real = inside & (odds > _NO_LINK)
-    wire, size = links.wire[strokes], layout.size[strokes]
-    sums = np.add.reduceat(
-        [
-            held,
-            pulled,
-            chance(wire),
-            real.sum(axis=0),
-            (odds * real).sum(axis=0),
-            ((1 - chances) * real).sum(axis=0),
-            (chances * ~inside).sum(axis=0),
-            layout.length[strokes],
-        ],
-        starts,
-        axis=1,
-    )
-    most = np.maximum.reduceat(
-        [-held, pulled, wire, -wire, np.where(real, -odds, _NO_LINK).max(axis=0)], starts, axis=1
-    )
-    sides = np.maximum.reduceat(layout.high[strokes], starts) - np.minimum.reduceat(layout.low[strokes], starts)
-    extent = sides.max(axis=1) + layout.dot
-    gaps = strokes[starts + sizes - 1] - strokes[starts] + 1 - sizes
-    return np.vstack(
-        [
-            most,
-            sums[:3] / sizes,
-            sums[3] / np.minimum(sizes, _LINKS) / sizes,
-            sums[4] / np.maximum(sums[3], 1),
-            np.log(sums[5:7] + 0.01),
-            np.log(sums[7] / extent),
-            np.log(np.maximum.reduceat(size, starts) / extent),
-            np.log(np.minimum.reduceat(size, starts) / extent),
-            np.log(extent / layout.dot),
-            sides.min(axis=1) / extent,
-            np.log(sizes),
-            sizes == 1,
-            gaps == 0,
-            np.full(len(sizes), layout.orderly),
-        ]
-    ).T
+    odds, chances = links.odds.T[:, strokes], chance(links.odds).T[:, strokes]
+    held, pulled = np.where(inside, odds, NO_LINK).max(axis=0), np.where(inside, NO_LINK, odds).max(axis=0)
+    real, box = inside & (odds > NO_LINK), sides(layout, groups)
+    extent, length, size = box.max(axis=1), layout.length[strokes], layout.size[strokes]
+    ends = np.where(inside, layout.end_gaps.T[:, :, strokes], np.inf).min(axis=1)
+    loose = np.minimum(ends, np.where(length > 2 * size, layout.opening[strokes], np.inf)) / extent[group]
+    loose = np.minimum(loose, 0.4)  # how far each end is from the group's other ink
+    roles = links.roles.T[:, strokes]
+    links_in, doubt_in, pull = real.sum(axis=0), ((1 - chances) * real).sum(axis=0), (chances * ~inside).sum(axis=0)
+    means = np.add.reduceat([held, pulled, loose.sum(axis=0), *roles], starts, axis=1) / sizes
+    sums = np.add.reduceat([length, links_in, (odds * real).sum(axis=0), doubt_in, pull], starts, axis=1)
+    worst_in = np.where(real, -odds, NO_LINK).max(axis=0)
+    most = [-held, pulled, worst_in, loose.max(axis=0), *np.log(roles + 1e-3), *-np.log(roles[:3] + 1e-3)]
+    measures = [
+        *np.maximum.reduceat(most, starts, axis=1),
+        *means,
+        *np.add.reduceat(roles * length, starts, axis=1) / sums[0],
+        np.log(sums[0] / extent),
+        sums[1] / np.minimum(sizes, NEIGHBOURS) / sizes,
+        sums[2] / np.maximum(sums[1], 1),
+        *np.log(sums[3:] + 0.01),
+        *np.log(np.array([pick.reduceat(size, starts) for pick in (np.maximum, np.minimum)]) / extent).clip(-5),
+        np.log(extent / layout.dot).clip(0, 8),
+        *box.T / extent,
+        np.log(np.minimum(sizes, 64)),
+        sizes == 1,
+        sizes == count,
+        (strokes[starts + sizes - 1] - strokes[starts] + 1 == sizes) & (not layout.traced),
+        *(np.full(len(sizes), value) for value in (layout.orderly, layout.traced)),
+    ]
+    return np.array(measures, np.float32).T

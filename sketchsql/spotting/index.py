@@ -1,31 +1,32 @@
 """The embedded groups of many pages, and the places among them that are most like a query."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Self
 
 import numpy as np
 
 from sketchsql import shape
-from sketchsql.arrays import Bools, Ints, offsets, owners, ranges
+from sketchsql.arrays import Bools, Ints, offsets
 from sketchsql.index.cells import ENTRY, decode, encode
 from sketchsql.index.vectors import Vectors, best, within_reach
 from sketchsql.ink import Batch
 from sketchsql.spotting import networks
-from sketchsql.spotting.groups import candidates
+from sketchsql.spotting.groups import Survey
+from sketchsql.spotting.pieces import cut
+from sketchsql.spotting.proposals import GROWN
 from sketchsql.spotting.query import Place, Query
 
-REVISION = 2  # raise it with any change to how groups are chosen or stored: pages are then indexed again
+REVISION = 3  # raise it with any change to how groups are chosen or stored: pages are then indexed again
 
 # `doubt` is −ln of the chance that the group is a symbol, in steps of _DOUBT_STEP.
-CANDIDATE = np.dtype([("scale", ENTRY["scale"]), ("codes", ENTRY["codes"]), ("doubt", "u1"), ("size", "u1")])
+CANDIDATE = np.dtype([("scale", ENTRY["scale"]), ("codes", ENTRY["codes"]), ("doubt", "u1"), ("size", "<u4")])
 
 _DOUBT_STEP = 1 / 16
-_MOST_POINTS = 256  # of one stroke; more would not show in an embedding, and each group copies its strokes
-_EMBEDDED = 256  # groups copied out of a page at once
+_PER_STROKE = 1  # groups kept for each stroke of a page; twice as many find hardly more symbols
+_ONE_SYMBOL = 0.9  # the chance from which a small drawing is one symbol after all, and has no groups
 _SCANNED = 1024  # groups turned into floats at once: they stay in the processor's cache
 _FIRST_LOOK = 128  # groups ranked before any is given; enough for ten places and the groups that overlap them
-_ROUNDING = 1e-4  # bounds float32's error in a square that is worked out from a dot product
+_ROUNDING = 1e-3  # bounds float32's error in a cost that is worked out from a dot product
 
 
 def version() -> str:
@@ -33,29 +34,23 @@ def version() -> str:
     return f"{REVISION}-{networks.digest()}"
 
 
-def describe(page: Batch) -> tuple[np.ndarray, Ints]:
-    """The candidates of a batch of one, (groups,) of CANDIDATE, and the strokes of each in turn."""
-    page = _thinned(page)
-    groups, chances = candidates(page)
-    found, bounds = np.empty(len(groups.sizes), CANDIDATE), offsets(groups.sizes)
-    found["size"] = groups.sizes
-    found["doubt"] = np.rint(-np.log(chances) / _DOUBT_STEP)
-    for start in range(0, len(found), _EMBEDDED):
-        stop = min(start + _EMBEDDED, len(found))
-        embeddings = shape.embed(page.regroup(groups.strokes[bounds[start] : bounds[stop]], groups.sizes[start:stop]))
-        if not np.isfinite(embeddings).all():
-            raise FloatingPointError("the embedding of a group is not finite")
-        entries = encode(Vectors(np.arange(start, stop), embeddings))
-        found["scale"][start:stop], found["codes"][start:stop] = entries["scale"], entries["codes"]
-    return found, groups.strokes
+def describe(page: Batch, marked: Sequence[Iterable[int]] = ()) -> tuple[np.ndarray, Ints]:
+    """The candidates of a batch of one, (groups,) of CANDIDATE, and the pieces of each in turn.
 
-
-def _thinned(page: Batch) -> Batch:
-    lengths = np.minimum(page.lengths, _MOST_POINTS)
-    stroke, stride = owners(lengths), (page.lengths - 1) / np.maximum(lengths - 1, 1)
-    steps = np.rint(ranges(np.zeros_like(lengths), lengths) * stride[stroke]).astype(np.intp)
-    kept = offsets(page.lengths)[stroke] + steps
-    return replace(page, points=page.points[kept], time=page.time[kept], lengths=lengths)
+    `marked` are the file's own groups of strokes.
+    """
+    survey = Survey(cut(page), marked)
+    kept = survey.likeliest(_PER_STROKE)
+    whole = kept.groups.sizes == len(survey.pieces.stroke)  # that has an embedding already
+    single = not marked and len(survey.pieces.stroke) <= GROWN and (kept.chances[whole] > _ONE_SYMBOL).any()
+    kept = kept.take(np.flatnonzero(~whole & (not single)))
+    found, done = np.empty(len(kept.odds), CANDIDATE), 0
+    found["size"], found["doubt"] = kept.groups.sizes, np.rint(-np.log(kept.chances) / _DOUBT_STEP)
+    for block in kept.groups.in_blocks(survey.pieces.batch):
+        entries = encode(Vectors(np.arange(len(block)), shape.embed(block)))
+        found["scale"][done:][: len(block)], found["codes"][done:][: len(block)] = entries["scale"], entries["codes"]
+        done += len(block)
+    return found, kept.groups.strokes
 
 
 class Index:

@@ -17,9 +17,10 @@ POOL = 64  # the best places, overlapping or not, that are ranked a second time
 _TURNS = np.array([1, 1j, -1, -1j])
 # Costs are squared distances; two drawings of one symbol are about 0.3 apart, and of unlike symbols 2.
 _TURN_COSTS = np.array([[0], [0.3], [0.3], [0.3]], np.float32)  # the least at which upright symbols lose nothing
-_DOUBT_COST = 0.02  # for each unit of doubt
+_DOUBT_COST = 0.05  # for each unit of doubt
 _DOUBT_SHARE = 0.1  # of the squared distance, for each unit of doubt: a close copy needs less to vouch for it
-_GUIDES = 3  # the best hits, towards which the query is moved
+_COPY = 0.03  # the squared distance below which a place is so close a copy that doubt counts for less and less
+_GUIDES = 5  # the best hits, towards which the query is moved
 
 
 class Place(NamedTuple):
@@ -77,9 +78,8 @@ class Query:
 
 
 def _cost(squares: Floats, doubt: Floats) -> Floats:
-    """distance² × (1 + SHARE × doubt) + COST × doubt + the cost of the turn, in place of `squares`, (4, n)."""
-    squares *= 1 + _DOUBT_SHARE * doubt
-    squares += _DOUBT_COST * doubt
+    """d² + doubt × (SHARE × d² + COST × min(1, d² / COPY)) + the cost of the turn, in place of `squares`, (4, n)."""
+    squares += doubt * (_DOUBT_SHARE * squares + _DOUBT_COST * np.minimum(squares / _COPY, 1))
     squares += _TURN_COSTS
     return squares
 

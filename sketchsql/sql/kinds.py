@@ -1,4 +1,4 @@
-"""The kinds of SQL function. Each gives NULL, or no rows, when its first argument is NULL."""
+"""The kinds of SQL function. Each gives NULL, or no rows, when it needs a first argument and that is NULL."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ class Table(NamedTuple):
     arguments: str
     columns: str  # as in CREATE TABLE
     call: Callable[..., Iterable[Sequence[Any]]]
+    required: int = 1  # or 0, if it has no argument that it cannot do without
 
     @property
     def names(self) -> list[str]:

@@ -7,14 +7,14 @@ from itertools import zip_longest
 from typing import Any
 
 from sketchsql.ink import as_ink
-from sketchsql.sql import ink, pictures, recognition, search, spotting, strokes, topology
+from sketchsql.sql import curation, ink, pictures, recognition, search, spotting, strokes, topology
 from sketchsql.sql.kinds import Function, Scalar, Table
 from sketchsql.store.store import Store
 from sketchsql.store.threads import one_blas_thread
 
 FUNCTIONS: list[Function] = [
     function
-    for module in (ink, pictures, search, topology, recognition, strokes, spotting)
+    for module in (ink, pictures, search, topology, recognition, strokes, spotting, curation)
     for function in module.FUNCTIONS
 ]
 
@@ -26,7 +26,7 @@ def add_scalars(store: Store) -> None:
     call: Callable[..., Any]
     for function in FUNCTIONS:
         if isinstance(function, Table):
-            call, required, deterministic = partial(_as_json, store, function), 1, False
+            call, required, deterministic = partial(_as_json, store, function), function.required, False
         else:
             call, required = _callable(store, function), function.required
             deterministic = function.portable or (not function.reads and f"{function.name}(" in stored)
@@ -54,7 +54,7 @@ def _as_json(store: Store, function: Table, *given: object) -> str:
     """A table-valued function's rows as an array of objects. JSON has no blobs, so ink in them is JSON text."""
     values = [value for value, _ in zip_longest(given, function.arguments.split())]
     with one_blas_thread:
-        rows = () if values[0] is None else function.call(store, *values)
+        rows = () if function.required and values[0] is None else function.call(store, *values)
         names = function.names
         return _ENCODER.encode([dict(zip(names, row, strict=True)) for row in rows])
 

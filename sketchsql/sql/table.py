@@ -91,13 +91,17 @@ class _Cursor:
 
     def Filter(self, given: int, _: object, values: Sequence[Any]) -> None:
         table, remaining = self._table, iter(values)
-        if not given & 1:
+        if table.function.required and not given & 1:
             raise SketchError(f"{table.function.name} needs its first argument, {table.arguments[0]}")
         self._arguments = [next(remaining) if given >> n & 1 else None for n in range(len(table.arguments))]
         table.refuse_another_file()
         self._number = 0
         with one_blas_thread:
-            rows = () if values[0] is None else table.function.call(table.store, *self._arguments)
+            rows = (
+                ()
+                if table.function.required and values[0] is None
+                else table.function.call(table.store, *self._arguments)
+            )
             self._rows: Iterator[Any] = iter(rows)
             self.Next()
 

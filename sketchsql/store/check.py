@@ -34,7 +34,9 @@ def check(store: Store) -> list[Problem]:
         ids = snapshot.ids("SELECT id FROM main.sketches WHERE id NOT IN sketch_pending ORDER BY id")
         ids = np.setdiff1d(ids, snapshot.unlogged())
         for at in range(0, len(ids), ROUND):
-            for batch, rows in computed(derivations, inks.read(snapshot, ids[at : at + ROUND])):
+            for batch, rows in computed(
+                derivations, inks.read(snapshot, ids[at : at + ROUND], groups=snapshot.has("sketch_origins"))
+            ):
                 problems += _listed_rightly(snapshot, batch)
                 for one in derivations:
                     problems += _disagreements(snapshot, one, np.array(batch.ids, np.int64), rows[one])

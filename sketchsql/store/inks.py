@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from sketchsql.arrays import Ints
-from sketchsql.errors import SketchError
+from sketchsql.errors import DamageError, SketchError
 from sketchsql.ink import Batch, Ink, as_ink
 from sketchsql.store.statements import Statements
 
@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 # Text is read as bytes, since another tool may have stored text that is not valid UTF-8.
 RAW_INK = "iif(typeof(ink) = 'text', CAST(ink AS BLOB), ink)"
+_GROUPS = "(SELECT CAST(groups AS BLOB) FROM main.sketch_origins WHERE sketch_id = sketches.id)"
 _BATCH_SKETCHES = 512  # enough to hide numpy's cost for each call
 _BATCH_POINTS = 250_000  # so that a batch of pages takes no more memory than a batch of symbols
 _KEPT_POINTS = 8_000_000  # about 300 MB: 60,000 symbols
@@ -28,6 +29,7 @@ class Inks:
     inks: list[Ink] = field(default_factory=list)
     checksums: list[int] = field(default_factory=list)
     errors: list[tuple[int, str]] = field(default_factory=list)
+    groups: dict[int, object] = field(default_factory=dict)  # by id: from `sketch_origins`, if they were asked for
     _shared: dict[object, Any] = field(default_factory=dict)
 
     @cached_property
@@ -41,7 +43,7 @@ class Inks:
         return cast(T, self._shared[work])
 
     def part(self, rows: slice) -> "Inks":
-        return Inks(self.ids[rows], self.inks[rows], self.checksums[rows])
+        return Inks(self.ids[rows], self.inks[rows], self.checksums[rows], groups=self.groups)
 
 
 class Parsed:
@@ -78,10 +80,11 @@ def checksum(raw: object) -> int:
     return zlib.crc32(raw) - 2**31 if isinstance(raw, bytes) else 0  # signed, which SQLite stores in four bytes
 
 
-def read(sql: Statements, ids: Ints, parsed: Parsed | None = None) -> Iterator[Inks]:
+def read(sql: Statements, ids: Ints, parsed: Parsed | None = None, groups: bool = False) -> Iterator[Inks]:
     """The rows that exist among `ids`, in order of id."""
     rows, points, known = Inks(), 0, parsed.inks if parsed else {}
-    for sketch, raw in sql.run(f"SELECT id, {RAW_INK} FROM main.sketches WHERE id IN carray(?) ORDER BY id", ids):
+    columns = f"id, {RAW_INK}, {_GROUPS if groups else 'NULL'}"
+    for sketch, raw, marked in sql.run(f"SELECT {columns} FROM main.sketches WHERE id IN carray(?) ORDER BY id", ids):
         try:
             ink = known.get(raw) or parse(raw)
         except SketchError as error:
@@ -90,9 +93,19 @@ def read(sql: Statements, ids: Ints, parsed: Parsed | None = None) -> Iterator[I
         rows.ids.append(sketch)
         rows.inks.append(ink)
         rows.checksums.append(checksum(raw))
+        if marked:
+            rows.groups[sketch] = marked
         points += ink.channels.shape[1]
         if len(rows.ids) == _BATCH_SKETCHES or points > _BATCH_POINTS:
             yield rows
             rows, points = Inks(), 0
     if rows.ids or rows.errors:
         yield rows
+
+
+def exactly(sql: Statements, ids: Ints) -> list[Ink]:
+    """The ink of each of these ascending ids, which are known to have some."""
+    found = [ink for rows in read(sql, ids) for ink in rows.inks]
+    if len(found) != len(ids):
+        raise DamageError("a sketch has derived rows but no valid ink")
+    return found

@@ -137,7 +137,8 @@ class _Backlog(Cache):
         known = self._rows.setdefault(derivation, {})
         if new := ids - known.keys():
             found: dict[int, list[Row]] = {sketch: [] for sketch in new}
-            for _, rows in computed([derivation], inks.read(snapshot, np.array(sorted(new), np.int64))):
+            batches = inks.read(snapshot, np.array(sorted(new), np.int64), groups=snapshot.has("sketch_origins"))
+            for _, rows in computed([derivation], batches):
                 for row in rows[derivation]:
                     found[row[0]].append(row)
             known |= found

@@ -117,7 +117,7 @@ def _derive_pending(store: Store, state: State) -> int:
 
 def _derive(store: Store, derivations: Sequence[Derivation], ids: Ints) -> Iterator[inks.Inks]:
     """Compute and write. Each batch is yielded before its rows are written."""
-    for batch, rows in computed(derivations, inks.read(store, ids, store.parsed)):
+    for batch, rows in computed(derivations, inks.read(store, ids, store.parsed, groups=True)):
         yield batch
         for one in derivations:
             if rows[one]:

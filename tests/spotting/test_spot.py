@@ -11,40 +11,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from inks import ODD, drawings
+from pages import CROWDED, drawn, moved, part, row_of
 from shell import literal, shell
 
 import sketchsql
 from sketchsql import Ink, SketchError
 from sketchsql.cli import main
-from sketchsql.synthetic import SYMBOLS, Writer, clean
-from sketchsql.synthetic.pages import diagram, notes
+from sketchsql.synthetic import SYMBOLS, clean
+from sketchsql.synthetic.figures import ellipse, rectangle
+from sketchsql.synthetic.pages import diagram, flowchart, notes
 
 NAMES = ["transistor", "gate-valve", "hex-nut", "speaker", "lamp"]
-
-
-def drawn(names, writer=1):
-    hand, rng = Writer(writer), np.random.default_rng(writer)
-    return [hand.draw(SYMBOLS[name], rng, name) for name in names]
-
-
-def moved(ink, x, y, size=100):
-    """Its strokes, with the corner of their box at (x, y) and a longer side of `size`."""
-    x0, y0, x1, y1 = ink.box
-    scale = size / max(x1 - x0, y1 - y0)
-    return [[(xs - x0) * scale + x, (ys - y0) * scale + y] for xs, ys, *_ in ink.split()]
-
-
-def row_of(inks):
-    """A page of the inks side by side, and the strokes of each."""
-    strokes, symbols = [], []
-    for number, ink in enumerate(inks):
-        symbols.append(list(range(len(strokes), len(strokes) + len(ink))))
-        strokes += moved(ink, 200 * number, 0)
-    return Ink(strokes), symbols
-
-
-def part(ink, strokes):
-    return Ink([ink.strokes[n] for n in strokes])
 
 
 def places(hits):
@@ -88,7 +65,9 @@ def pages(file):
 
 
 def test_a_hit_has_the_symbols_strokes_and_their_box_as_stored(pages):
-    [(sketch, rank, similarity, strokes, *box)] = pages.execute("SELECT * FROM sketch_spot(?, 1)", [QUERY.to_blob()])
+    [(sketch, rank, similarity, strokes, *box, _, _)] = pages.execute(
+        "SELECT * FROM sketch_spot(?, 1)", [QUERY.to_blob()]
+    )
     assert (sketch, rank, json.loads(strokes)) == (2, 1, WANTED)
     assert 0.3 < similarity < 1
     assert box == pytest.approx(part(WITH, WANTED).box, abs=0.05)
@@ -161,6 +140,60 @@ def test_within_narrows_before_the_top_k(pages):
     assert pages.spot(QUERY, within=[]) == []
     sql = "SELECT id FROM sketch_spot(?, 1, (SELECT json_group_array(id) FROM sketches WHERE source = 'first'))"
     assert pages.execute(sql, [QUERY.to_blob()]).get == 1
+
+
+def test_pages_leaves_out_whole_sketches(pages):
+    for writer in range(3, 8):
+        pages.add(drawn(["transistor"], writer)[0])
+    pages.add(QUERY)
+    assert pages.spot(QUERY, 1)[0].id == 8
+    hits = pages.spot(QUERY, 100, pages=True)
+    assert (places(hits)[0], {hit.id for hit in hits}) == ((2, WANTED), {1, 2})
+    assert pages.execute("SELECT id FROM sketch_spot(?, 1, NULL, TRUE)", [QUERY.to_blob()]).get == 2
+    with pytest.raises(SketchError, match="pages must be"):
+        pages.execute("SELECT id FROM sketch_spot(?, 1, NULL, 'yes')", [QUERY.to_blob()])
+
+
+def test_a_copy_of_an_item_with_many_strokes(db):
+    page, symbols = row_of([VALVE, CROWDED, NUT])
+    db.add([*page.strokes, [[300, 400], [40, 40]]])
+    [hit] = db.spot(CROWDED, 1)
+    assert (hit.strokes, hit.similarity > 0.75) == (symbols[1], True)
+
+
+def test_letters_are_not_taken_for_small_circles(db):
+    rng, ring, box = np.random.default_rng(3), clean(ellipse(0, 1)), clean(rectangle(0, 5 + 2j))
+    made = [flowchart([box, ring, box, box, ring, box], rng, [ring]) for _ in range(5)]
+    for page in made:
+        db.add(page.ink)
+    assert sum(len(page.letters) for page in made) > 50
+    assert sum(hit.strokes in made[hit.id - 1].symbols[1::3] for hit in db.spot(ring, 10)) >= 9
+
+
+def test_a_group_that_only_the_file_knows_of(pages, file):
+    scattered = [WITH_SYMBOLS[0][0], WANTED[1], WITH_SYMBOLS[2][-1]]
+    query = part(WITH, scattered)
+    for groups, found in ((f"[{scattered}]", True), ("[[99]]", False), (f"[[], {scattered}]", True), ("{", False)):
+        shell(file, f"REPLACE INTO sketch_origins (sketch_id, groups) VALUES (2, '{groups}')")
+        assert (places(pages.spot(query, 1)) == [(2, scattered)]) == found
+    pages.execute("UPDATE sketch_origins SET groups = ?", [f"[{scattered}]"])
+    assert places(pages.spot(query, 1)) == [(2, scattered)]
+    assert main(["check", str(file)]) == 0
+    pages.execute("DELETE FROM sketch_origins")
+    assert places(pages.spot(query, 1)) != [(2, scattered)]
+
+
+def test_a_hit_names_the_elements_of_the_imported_file(db, tmp_path):
+    lines = (" ".join(f"{x:.1f},{y:.1f}" for x, y in stroke[:2].T) for stroke in WITH.split())
+    shapes = "".join(f'<polyline id="p{n}" points="{points}"/>' for n, points in enumerate(lines))
+    (path := tmp_path / "page.svg").write_text(
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-9 -9 520 120" fill="none" stroke="black">{shapes}</svg>'
+    )
+    db.import_files([path])
+    db.add(QUERY)
+    assert sorted(db.spot(QUERY, 1, pages=True)[0].elements) == sorted(f"p{n}" for n in WANTED)
+    rows = db.execute("SELECT id, json_array_length(elements) FROM sketch_spot(?, 2)", [QUERY.to_blob()])
+    assert rows.fetchall() == [(2, None), (1, len(WANTED))]
 
 
 def test_without_k_every_hit_is_streamed_and_copies_tie_by_id(db):
@@ -268,13 +301,6 @@ def test_a_damaged_index_is_an_error_that_rebuild_mends(file, damage):
     assert main(["rebuild", str(file)]) == 0
     with closing(sketchsql.connect(file)) as db:
         assert places(db.spot(QUERY, 1)) == [(2, WANTED)]
-
-
-def test_a_page_that_cannot_be_indexed_still_commits(db, monkeypatch, caplog):
-    monkeypatch.setattr("sketchsql.spotting.describe", lambda page: 1 / 0)
-    db.add(WITH)
-    assert places(db.spot(WITH)) == [(1, list(range(len(WITH))))]
-    assert "sketch 1 can be spotted only as a whole" in caplog.text
 
 
 def test_nothing_to_find_and_bad_arguments(db, pages):

@@ -16,7 +16,7 @@ CLOSE = 1e-3  # another processor may round differently; any change to the ink m
 
 
 class Derivation(ABC):
-    """Rows for each sketch, which depend on its ink alone. A row's first column is the sketch's id."""
+    """Rows for each sketch, which depend only on its ink and its file's groups. A row begins with the sketch's id."""
 
     name: str  # that of its module and of its schema file
     table: str

@@ -7,6 +7,7 @@ import numpy as np
 from sketchsql import spotting
 from sketchsql.arrays import owners
 from sketchsql.errors import DamageError
+from sketchsql.store import origins
 from sketchsql.store.derived.derivation import Derivation
 from sketchsql.store.drivers.base import Row
 from sketchsql.store.inks import Inks
@@ -24,7 +25,8 @@ class _Pages(Derivation):
         rows: list[Row] = []
         pages = spotting.is_page(inks.batch).nonzero()[0].tolist()
         for place, page in zip(pages, inks.batch.slices(pages, 1), strict=True):
-            groups, members = spotting.describe(page)
+            marked = origins.groups(inks.groups.get(inks.ids[place]), len(page.lengths))
+            groups, members = spotting.describe(page, marked or ())
             if len(groups):
                 rows.append((inks.ids[place], groups.tobytes(), members.astype(_STROKE).tobytes()))
         return rows

@@ -1,0 +1,1 @@
+"""Training of the networks that find symbols on a page."""
