@@ -1,6 +1,6 @@
 """Where some pieces of a page are in its ink, as a user is told."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +26,7 @@ class Locator:
         self._listed = set[int]()
         self.count = len(self.pieces.stroke)
 
-    def locate(self, chosen: Sequence[int]) -> Whereabouts:
+    def locate(self, chosen: Iterable[int]) -> Whereabouts:
         """`chosen` are ascending numbers of pieces."""
         stroke, first, last = (column[list(chosen)] for column in self.pieces[1:4])
         begins = np.append(True, (stroke[1:] != stroke[:-1]) | (first[1:] != last[:-1]))
