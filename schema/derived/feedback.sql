@@ -1,8 +1,9 @@
 -- Relevance feedback for 'topology', in built-in SQL, so that it works in any tool. Some have no pow() or sqrt().
 
--- Rocchio: each round that has a relevant sketch moves the query, q = 0.2 q + 0.8 mean(relevant). The recursion walks
--- the rounds in order. It stands in a scalar subquery, so asking for one query costs nothing for the others, and so it
--- hands its eight numbers out as one JSON array.
+-- Rocchio: each round that has a relevant sketch moves the query, q = 0.2 q + 0.8 mean(relevant). So a round's mean
+-- weighs 0.8 × 0.2^age, where its age is the number of such rounds after it, and the start weighs what is left of 1.
+-- 0.2^age is written 2^age × 10^-age. The sum stands in a scalar subquery, so that asking for one query costs nothing
+-- for the others, and so it hands its eight numbers out as one JSON array.
 CREATE VIEW sketch_query_points AS
 SELECT query_id,
        json_extract(point, '$[0]') AS adjacent, json_extract(point, '$[1]') AS half_cross,
@@ -11,23 +12,21 @@ SELECT query_id,
        json_extract(point, '$[6]') AS contain, json_extract(point, '$[7]') AS ellipse_cross
 FROM (
     SELECT q.id AS query_id, (
-        WITH RECURSIVE
-        means AS (
-            SELECT row_number() OVER (ORDER BY r.round) AS step,
-                   avg(t.adjacent) AS a, avg(t.half_cross) AS b, avg(t."cross") AS c, avg(t.parallel) AS d,
-                   avg(t.cut) AS e, avg(t.tangent) AS f, avg(t.contain) AS g, avg(t.ellipse_cross) AS h
-            FROM sketch_ratings AS r JOIN sketch_topology AS t USING (sketch_id)
-            WHERE r.query_id = q.id AND r.relevant
-            GROUP BY r.round
-        ),
-        moved (step, a, b, c, d, e, f, g, h) AS (
-            SELECT 0, s.adjacent, s.half_cross, s."cross", s.parallel, s.cut, s.tangent, s.contain, s.ellipse_cross
-            UNION ALL
-            SELECT m.step, 0.2 * p.a + 0.8 * m.a, 0.2 * p.b + 0.8 * m.b, 0.2 * p.c + 0.8 * m.c, 0.2 * p.d + 0.8 * m.d,
-                   0.2 * p.e + 0.8 * m.e, 0.2 * p.f + 0.8 * m.f, 0.2 * p.g + 0.8 * m.g, 0.2 * p.h + 0.8 * m.h
-            FROM moved AS p JOIN means AS m ON m.step = p.step + 1
+        SELECT json_array(s.adjacent * (1 - total(w)) + total(w * a), s.half_cross * (1 - total(w)) + total(w * b),
+                          s."cross" * (1 - total(w)) + total(w * c), s.parallel * (1 - total(w)) + total(w * d),
+                          s.cut * (1 - total(w)) + total(w * e), s.tangent * (1 - total(w)) + total(w * f),
+                          s.contain * (1 - total(w)) + total(w * g), s.ellipse_cross * (1 - total(w)) + total(w * h))
+        FROM (
+            SELECT *, 0.8 * (1 << min(age, 60)) * CAST('1e-' || age AS REAL) AS w
+            FROM (
+                SELECT row_number() OVER (ORDER BY r.round DESC) - 1 AS age,
+                       avg(t.adjacent) AS a, avg(t.half_cross) AS b, avg(t."cross") AS c, avg(t.parallel) AS d,
+                       avg(t.cut) AS e, avg(t.tangent) AS f, avg(t.contain) AS g, avg(t.ellipse_cross) AS h
+                FROM sketch_ratings AS r JOIN sketch_topology AS t USING (sketch_id)
+                WHERE r.query_id = q.id AND r.relevant
+                GROUP BY r.round
+            )
         )
-        SELECT json_array(a, b, c, d, e, f, g, h) FROM moved ORDER BY step DESC LIMIT 1
     ) AS point
     FROM sketch_queries AS q
     LEFT JOIN sketch_query_vectors AS v ON v.query_id = q.id
@@ -37,6 +36,7 @@ FROM (
 );
 
 -- The k nearest sketches to each query's point. They lie among the k nearest distinct vectors, which are found first.
+-- To spare sorting them all, only those within `reach` are ranked: as far as the 100th nearest of a sample.
 -- Squares are rounded, so that distances that are equal on paper tie, and go by id.
 CREATE VIEW sketch_topology_results AS
 SELECT query_id, rank, id, distance,
@@ -53,22 +53,39 @@ FROM (
         SELECT n.query_id, n.k, n.square, d.sketch_id AS id,
                row_number() OVER (PARTITION BY n.query_id ORDER BY n.square, d.sketch_id) AS rank
         FROM (
-            SELECT query_id, k, topology, square, rank() OVER (PARTITION BY query_id ORDER BY square) AS place
+            SELECT query_id, k, topology, round(square, 10) AS square,
+                   rank() OVER (PARTITION BY query_id ORDER BY round(square, 10)) AS place
             FROM (
-                SELECT p.query_id, q.k, t.id AS topology,
-                       round((t.adjacent - p.adjacent) * (t.adjacent - p.adjacent)
-                           + (t.half_cross - p.half_cross) * (t.half_cross - p.half_cross)
-                           + (t."cross" - p."cross") * (t."cross" - p."cross")
-                           + (t.parallel - p.parallel) * (t.parallel - p.parallel)
-                           + (t.cut - p.cut) * (t.cut - p.cut)
-                           + (t.tangent - p.tangent) * (t.tangent - p.tangent)
-                           + (t.contain - p.contain) * (t.contain - p.contain)
-                           + (t.ellipse_cross - p.ellipse_cross) * (t.ellipse_cross - p.ellipse_cross), 10) AS square
-                FROM sketch_query_points AS p
-                JOIN sketch_queries AS q ON q.id = p.query_id
+                SELECT p.query_id, p.k, p.reach, t.id AS topology,
+                       (t.adjacent - p.adjacent) * (t.adjacent - p.adjacent)
+                       + (t.half_cross - p.half_cross) * (t.half_cross - p.half_cross)
+                       + (t."cross" - p."cross") * (t."cross" - p."cross")
+                       + (t.parallel - p.parallel) * (t.parallel - p.parallel)
+                       + (t.cut - p.cut) * (t.cut - p.cut)
+                       + (t.tangent - p.tangent) * (t.tangent - p.tangent)
+                       + (t.contain - p.contain) * (t.contain - p.contain)
+                       + (t.ellipse_cross - p.ellipse_cross) * (t.ellipse_cross - p.ellipse_cross) AS square
+                FROM (
+                    SELECT p.*, q.k, 1e-9 + coalesce((
+                        SELECT (t.adjacent - p.adjacent) * (t.adjacent - p.adjacent)
+                               + (t.half_cross - p.half_cross) * (t.half_cross - p.half_cross)
+                               + (t."cross" - p."cross") * (t."cross" - p."cross")
+                               + (t.parallel - p.parallel) * (t.parallel - p.parallel)
+                               + (t.cut - p.cut) * (t.cut - p.cut)
+                               + (t.tangent - p.tangent) * (t.tangent - p.tangent)
+                               + (t.contain - p.contain) * (t.contain - p.contain)
+                               + (t.ellipse_cross - p.ellipse_cross) * (t.ellipse_cross - p.ellipse_cross) AS square
+                        FROM sketch_topologies AS t
+                        WHERE q.k <= 100 AND t.id <= 8000
+                            AND EXISTS (SELECT 1 FROM sketch_topology_ids WHERE topology = t.id)
+                        ORDER BY square LIMIT 1 OFFSET 99
+                    ), 1e99) AS reach
+                    FROM sketch_query_points AS p JOIN sketch_queries AS q ON q.id = p.query_id
+                    GROUP BY p.query_id -- so that `reach` is worked out once
+                ) AS p
                 CROSS JOIN sketch_topologies AS t
-                WHERE EXISTS (SELECT 1 FROM sketch_topology_ids WHERE topology = t.id)
-            )
+            ) AS near
+            WHERE square <= reach AND EXISTS (SELECT 1 FROM sketch_topology_ids WHERE topology = near.topology)
         ) AS n
         CROSS JOIN sketch_topology_ids AS d ON d.topology = n.topology
         WHERE n.place <= n.k

@@ -1,5 +1,7 @@
 """The ink that the benchmark stores and asks for."""
 
+import gzip
+import json
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -16,13 +18,19 @@ _MOST_STROKES = 40  # more is a page, not a sketch
 def originals(data: Path | None) -> list[Sample]:
     """Every sketch in the .ndjson.gz files under `data`, shuffled; without `data`, synthetic ones."""
     samples = [] if data else list(collection(vocabulary(240), writers=40, each=2))
-    for path in sorted(data.rglob("*.ndjson.gz")) if data else ():
+    for path in filter(_holds_strokes, sorted(data.rglob("*.ndjson.gz"))) if data else ():
         with path.open("rb") as stream:
             name = path.name.split(".")[0]
             for drawing in formats.read(stream, path.name):
                 if len(drawing.strokes) <= _MOST_STROKES:
                     samples.append(Sample(Ink(drawing.strokes), f"{name}/{drawing.label}", drawing.author))
     return [samples[i] for i in np.random.default_rng(0).permutation(len(samples))]
+
+
+def _holds_strokes(path: Path) -> bool:
+    """Other such files hold art or pictures."""
+    with gzip.open(path) as lines:
+        return "drawing" in json.loads(next(lines))
 
 
 def stored(samples: list[Sample]) -> Iterator[Sample]:
