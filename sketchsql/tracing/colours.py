@@ -14,6 +14,7 @@ _UNSEEN = 0.06  # the difference in a channel below which a colour is the paper'
 _ALIKE = 0.25  # the difference below which two inks are shades of one
 _MOST_INKS = 6
 _SAME_LINE = 0.6  # of the thickest line's width: an outline is inset by less than half of this, on each side of an edge
+_MOST_POINTS = 2e6  # added to the earlier lines, to measure the distance from them
 _NEW = 0.7  # of a stroke: if this much of it is no repeat, it only crosses other lines, and is kept whole
 
 
@@ -44,17 +45,21 @@ def trace_colours(ink: Ints, thickest: float | None = None, drawn: Sequence[Poin
     strokes: list[Points] = []
     for number in range(1, ink.max() + 1):
         found = trace_mask((ink > 0) & (ink <= number), thickest)
-        strokes += _without_repeats(found, [*drawn, *strokes], _SAME_LINE * thickest / 2, 4 * sum(ink.shape))
+        strokes += _without_repeats(found, [*drawn, *strokes], _SAME_LINE * thickest / 2)
     return strokes
 
 
-def _without_repeats(strokes: list[Points], earlier: list[Points], reach: float, longest: float) -> list[Points]:
+def _without_repeats(strokes: list[Points], earlier: list[Points], reach: float) -> list[Points]:
     if not (strokes and earlier):
         return strokes
     from scipy.spatial import KDTree
 
     step = max(reach / 2, 1)
-    tree = KDTree(np.concatenate([subdivided(line, step, longest)[0] for line in earlier]).view(float).reshape(-1, 2))
+    tree = KDTree(
+        np.concatenate([subdivided(line, step, _MOST_POINTS / len(earlier))[0] for line in earlier])
+        .view(float)
+        .reshape(-1, 2)
+    )
 
     def is_new(points: Points) -> np.ndarray:
         new = tree.query(points.view(float).reshape(-1, 2), distance_upper_bound=reach)[0] == np.inf

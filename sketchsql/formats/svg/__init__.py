@@ -33,7 +33,7 @@ def read(root: Element, reading: Reading) -> list[Drawing]:
         shapes = stationery.without_text(shapes, paper, skipped)
 
         pens = [shape for shape in shapes if _is_pen(shape, paper)]
-        lines, erasers = pen_lines(shapes, pens, paper, skipped)
+        lines, erasers = pen_lines(shapes, pens, paper, reading)
         picture = None
         if len(pens) < len(shapes):
             from sketchsql.formats.svg import fills, painting

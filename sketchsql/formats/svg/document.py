@@ -97,6 +97,7 @@ class Document:
             nodes = [self._node(child, depth + 1) for child in children]
             size, height = 1 + sum(node.size for node in nodes), 1 + max((node.height for node in nodes), default=0)
             self._nodes[element] = _Node(self._sheet.own(element), children, size, height)
+            self._reading.spend(len(self._nodes[element].style))
         if depth > MAX_DEPTH or self._nodes[element].height > MAX_DEPTH:
             raise SketchError(_TOO_DEEP)
         if self._nodes[element].size > MAX_SVG_ELEMENTS:
@@ -111,6 +112,7 @@ class Document:
         if visit > MAX_SVG_ELEMENTS or len(context.above) > MAX_DEPTH:
             raise SketchError(_TOO_MANY if visit > MAX_SVG_ELEMENTS else _TOO_DEEP)
         own = self._own(element, context.style)
+        self._reading.spend(len(own) + len(context.style))  # variables can make a style as long as they like
         opacity = context.opacity * share(own.get("opacity", "1"))
         opacity *= _BLENDED if own.get("mix-blend-mode") in ("multiply", "darken") else 1
         if own.get("display", "").lower() == "none" or not opacity:
@@ -198,7 +200,7 @@ class Document:
         clips = any(above.tag == "clipPath" for above in context.above)
         fill = _WHITE if clips else None if element.tag == "line" else self._paint("fill", context)
         stroke = None if clips else self._paint("stroke", context)
-        width = length(style["stroke-width"], context.viewport.size) if stroke else 0
+        width = geometry.pen_width(style["stroke-width"], context.viewport) if stroke else 0
         if not (fill or width > 0) or style["visibility"].lower() in ("hidden", "collapse"):
             return self._skip("invisible shapes")
         if element.tag == "rect" and element.get("width") == "100%" and context.viewport.width == np.inf:
@@ -214,7 +216,7 @@ class Document:
             matrix,
             fill,
             stroke if width > 0 else None,
-            min(max(width, 0) * abs(matrix.determinant) ** (scaled / 2), context.viewport.size * 1e6),
+            width * abs(matrix.determinant) ** (scaled / 2),
             style["clip-rule" if clips else "fill-rule"] == "evenodd",
             context.window,
             context.stencils,
@@ -274,6 +276,7 @@ class Document:
     def _outline(self, element: Element, viewport: Box) -> tuple[str, list[Points]]:
         known = self._outlines.get((element, viewport))
         data = known[0] if known else geometry.path_data(element, viewport)
+        self._reading.spend(len(data) // 16)  # each copy is written out for the renderer
         lines = []
         for line in known[1] if known else path.subpaths(data):
             lines.append(line)

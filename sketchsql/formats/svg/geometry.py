@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
@@ -107,16 +108,30 @@ def length(text: str, whole: float) -> float:
     return value
 
 
+def pen_width(text: str, viewport: Box) -> float:
+    """As in a browser, one that cannot be used is 1."""
+    with suppress(ValueError):
+        if 0 <= (width := length(text, viewport.size)) < np.inf:
+            return width
+    return 1
+
+
 def viewbox(element: Element) -> Box | None:
     box = svgelements.Viewbox(_short(element.get("viewBox", "")))
-    return Box(box.x, box.y, box.x + box.width, box.y + box.height) if box.width and box.height else None
+    return (
+        Box(box.x, box.y, box.x + box.width, box.y + box.height)
+        if (box.width or 0) > 0 and (box.height or 0) > 0
+        else None
+    )
 
 
 def page(root: Element) -> Box:
     """A side is endless if the page takes it from whatever shows the file."""
+    if box := viewbox(root):
+        return box
     sides = (root.get(name, "auto") for name in ("width", "height"))
     width, height = (np.inf if side in ("auto", "") else length(side, np.inf) or np.inf for side in sides)
-    return viewbox(root) or Box(0 if width < np.inf else -np.inf, 0 if height < np.inf else -np.inf, width, height)
+    return Box(0 if width < np.inf else -np.inf, 0 if height < np.inf else -np.inf, width, height)
 
 
 def fitting(box: Box, width: float, height: float, attributes: Mapping[str, str]) -> Any:

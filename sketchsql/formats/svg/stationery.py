@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import cache
 from statistics import median
 
 import numpy as np
@@ -41,8 +42,17 @@ def on_paper(
     """The shapes less the paper and what it hides, and its colour. White art with no paper is meant for a dark one."""
     paper = background and seen(background, WHITE)
     kept: list[Shape] = []
+    paints = {paint for shape in shapes for paint in (shape.fill, shape.stroke)}
+
+    @cache
+    def is_paper(sheet: Paint) -> bool:
+        """A dark sheet with nothing on it is a symbol, such as a minus sign, on a page that is cut to fit."""
+        if skipped["typed text"] or contrast(sheet, WHITE) < _PALE:
+            return True
+        return any(contrast(paint, sheet.colour) >= UNSEEN for paint in paints)
+
     for shape in shapes:
-        if shape.fill and _covers(shape, page) and _is_paper(shape, shapes, bool(skipped["typed text"])):
+        if shape.fill and _covers(shape, page) and is_paper(shape.fill):
             paper = seen(shape.fill, paper or WHITE)
             skipped["backgrounds"] += 1
             kept = kept if shape.fill.opacity < 1 else []
@@ -58,14 +68,6 @@ def _covers(shape: Shape, page: Box) -> bool:
     on = shape.box.cut(page).cut(shape.window)
     large = on.width >= _COVERS * page.width and on.height >= _COVERS * page.height
     return large and not shape.stencils and shape.is_rectangle
-
-
-def _is_paper(sheet: Shape, shapes: list[Shape], has_text: bool) -> bool:
-    """A dark one with nothing on it is a symbol, such as a minus sign, on a page that is cut to fit."""
-    assert sheet.fill
-    if has_text or contrast(sheet.fill, WHITE) < _PALE:
-        return True
-    return any(_shows(shape, sheet.fill.colour) for shape in shapes if shape is not sheet)
 
 
 def _shows(shape: Shape, paper: Colour) -> bool:
@@ -127,12 +129,10 @@ def _marks(shapes: list[Shape], page: Box) -> tuple[list[float], list[float], in
     """The heights of level lines, the places of upright ones, and the number of dots; None if there is more."""
     rows, columns, dots, thin = [], [], 0, _HAIRLINE * page.size
     for box in (Box.around([line]) for shape in shapes for line in shape.lines):
-        if box.size <= thin:
-            dots += 1
-        elif not (box.width >= _SPANS * page.width or box.height >= _SPANS * page.height) or not (
-            min(box.width, box.height) <= thin
-        ):
+        long = box.width >= _SPANS * page.width or box.height >= _SPANS * page.height
+        if (min(box.width, box.height) if long else box.size) > thin:
             return None
+        dots += not long
         if box.height <= thin:
             rows.append(box.top)
         if box.width <= thin:

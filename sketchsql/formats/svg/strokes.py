@@ -1,7 +1,7 @@
 """Stroked paths as pen strokes: in their own order and direction, whole where they are seen and cut where not."""
 
 from bisect import bisect
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchsql.arrays import Bools, Ints, Points
+from sketchsql.formats.drawing import Reading
 from sketchsql.formats.svg.geometry import Box, join, matrix
 from sketchsql.formats.svg.shape import Shape
 from sketchsql.formats.svg.stationery import UNSEEN, contrast, seen
@@ -20,6 +21,8 @@ _OVERSHOOT = 0.1  # of the page's size: a stroke that runs off it by no more tha
 _OPAQUE = 0.9  # opacity
 _MEETS = 1e-4  # of the drawing's size: ends that are this near differ only by rounding
 _SAMPLES = 1024  # along the drawing's size, at which a line is tested for being seen
+_MOST_SAMPLES = 2**16  # on one line, however long
+_PIXELS = 50  # painted in the time that testing one point takes
 _FEW = 64  # shapes: a drawing with fewer needs a quarter of those samples
 
 
@@ -29,19 +32,19 @@ class Line(NamedTuple):
 
 
 def pen_lines(
-    shapes: Sequence[Shape], pens: Sequence[Shape], paper: Colour, skipped: Counter[str]
+    shapes: Sequence[Shape], pens: Sequence[Shape], paper: Colour, reading: Reading
 ) -> tuple[list[Line], list[Shape]]:
     """What can be seen of `pens`, which are among `shapes`; and those pens that only erase, in the paper's colour."""
     if not pens:
         return [], []
-    sight = _Sight(shapes, pens, paper)
+    sight = _Sight(shapes, pens, paper, reading)
     lines = []
     for pen in pens:
         tests = sight.tests(pen)
         parts = [part for line in pen.lines for part in sight.parts(line, tests)] if tests else pen.lines
         lines += [Line(part, pen) for part in parts]
         if not parts:
-            skipped["hidden or erased strokes"] += 1
+            reading.skipped["hidden or erased strokes"] += 1
     return _joined(lines, _MEETS * sight.box.size), sight.erasers
 
 
@@ -71,7 +74,8 @@ _Test = Callable[[Points], Bools]
 class _Sight:
     """Where a pen's line shows: within its clipping, not under later paint, and not on paint of its own colour."""
 
-    def __init__(self, shapes: Sequence[Shape], pens: Sequence[Shape], paper: Colour) -> None:
+    def __init__(self, shapes: Sequence[Shape], pens: Sequence[Shape], paper: Colour, reading: Reading) -> None:
+        self._spend = reading.spend
         self._paper, self._order = paper, {shape: number for number, shape in enumerate(shapes)}
         self.box = join([pen.box.cut(pen.window.grown(_OVERSHOOT * pen.window.size)) for pen in pens])
         self._step = (self.box.size or 1) / (_SAMPLES if len(shapes) > _FEW else _SAMPLES / 4)
@@ -99,45 +103,54 @@ class _Sight:
             tests.append(lambda points: np.full(len(points), _inside(points, window).any()))
         if pen.stencils:
             tests.append(lambda points: self._stencil(pen)(points) > 0)
-        if self._is_blank(pen) or self._touches_other_paint(pen):
-            tests.append(lambda points: self._stands_out(pen, points))
-        if self.erasers and not self._is_blank(pen) and self._order[self.erasers[-1]] > self._order[pen]:
-            tests.append(lambda points: ~self._is_under(pen, self.erasers, self._topmost("stroke", points)))
+        if self._is_blank(pen):
+            return [*tests, lambda points: self._is_on_a_fill(pen, points)]
+        if self._may_be_covered(pen):
+            tests.append(lambda points: self._is_uncovered(pen, points))
+        if (earlier := self._before(pen, self.erasers)) < len(self.erasers):
+            tests.append(lambda points: self._topmost("stroke", points) <= earlier)
         return tests
 
     def parts(self, line: Points, tests: list[_Test]) -> list[Points]:
-        return kept_parts(
-            line, self._step, lambda points: reduce(np.logical_and, (test(points) for test in tests)), _SAMPLES * 64
-        )
+        def shows(points: Points) -> Bools:
+            self._spend(len(points))
+            return reduce(np.logical_and, (test(points) for test in tests))
 
-    def _touches_other_paint(self, pen: Shape) -> bool:
-        """Whether a later fill, of another colour than the pen's, may cover it."""
-        if not self._fills or self._order[self._fills[-1]] <= self._order[pen]:
-            return False
-        boxes, box = self._fill_boxes, np.array(pen.box)
-        near = (boxes[:, :2] <= box[2:]).all(axis=1) & (boxes[:, 2:] >= box[:2]).all(axis=1)
-        return bool((near & self._differs(pen)[1:]).any())
+        return kept_parts(line, self._step, shows, _MOST_SAMPLES)
 
-    def _differs(self, pen: Shape) -> Bools:
-        """From the paper, and from each fill."""
+    def _may_be_covered(self, pen: Shape) -> bool:
+        """By a later fill of another colour. With many of those, it is quicker to look."""
+        later = np.arange(self._before(pen, self._fills), len(self._fills))[: _FEW + 1]
+        if not 0 < len(later) <= _FEW:
+            return len(later) > 0
+        boxes = self._fill_boxes[later]
+        near = (boxes[:, :2] <= pen.box[2:]).all(axis=1) & (boxes[:, 2:] >= pen.box[:2]).all(axis=1)
+        return bool((near & self._differs(pen, later + 1)).any())
+
+    def _differs(self, pen: Shape, fills: Ints) -> Bools:
+        """From each of these fills, counted from 1; 0 is the paper."""
         assert pen.stroke
-        return np.asarray(np.abs(self._fill_colours - pen.stroke.colour).max(axis=1) * pen.stroke.opacity >= UNSEEN)
+        difference = np.abs(self._fill_colours[fills] - pen.stroke.colour).max(axis=1)
+        return np.asarray(difference * pen.stroke.opacity >= UNSEEN)
 
-    def _stands_out(self, pen: Shape, points: Points) -> Bools:
-        """A line that is as wide as a pen still shows beside the edge of a fill, so both of its sides are tried."""
+    def _is_on_a_fill(self, pen: Shape, points: Points) -> Bools:
+        """Only there does a pen of the paper's colour show."""
         if not self._fills:
             return np.zeros(len(points), bool)
+        fill = self._topmost("fill", points)
+        return self._differs(pen, fill) & (fill <= self._before(pen, self._fills))
+
+    def _is_uncovered(self, pen: Shape, points: Points) -> Bools:
+        """Half of a line still shows along the edge of a fill, so both of its sides are tried."""
         along = np.gradient(points) if len(points) > 1 else np.ones(1)
         aside = 1j * np.exp(1j * np.angle(along)) * (pen.width / 2 + self._step)
-        differs, shows = self._differs(pen), np.zeros(len(points), bool)
-        for side in (points,) if self._is_blank(pen) else (points + aside, points - aside):
-            fill = self._topmost("fill", side)
-            under = self._is_under(pen, self._fills, fill)
-            shows |= differs[fill] & ~under if self._is_blank(pen) else ~(differs[fill] & under)
-        return shows
+        fills = self._topmost("fill", np.concatenate([points + aside, points - aside]))
+        covered = self._differs(pen, fills) & (fills > self._before(pen, self._fills))
+        return np.asarray(~covered.reshape(2, -1).all(axis=0))
 
-    def _is_under(self, pen: Shape, covers: Sequence[Shape], topmost: Ints) -> Bools:
-        return topmost > bisect(covers, self._order[pen], key=self._order.__getitem__)
+    def _before(self, pen: Shape, shapes: Sequence[Shape]) -> int:
+        """How many of `shapes` were painted before the pen's line."""
+        return bisect(shapes, self._order[pen], key=self._order.__getitem__)
 
     def _topmost(self, paint: str, points: Points) -> Ints:
         """Which of the fills, or of the erasers, is on top."""
@@ -153,7 +166,7 @@ class _Sight:
             left, top, right, bottom = wide = box.grown(4 * self._step)
             data, corners = f"M{left} {top}H{right}V{bottom}H{left}z", np.array(wide).view(complex)
             sheet = Shape([corners], data, matrix(""), Paint((0, 0, 0), 1), stencils=pen.stencils)
-            self._layers = {key: layer for key, layer in self._layers.items() if isinstance(key, str)}
+            self._layers = {key: layer for key, layer in self._layers.items() if isinstance(key, str)}  # one at a time
             self._layers[pen.stencils] = self._painted([sheet], box)
         return self._layers[pen.stencils]
 
@@ -164,6 +177,7 @@ class _Sight:
         if min(box.width, box.height) <= 0:
             return lambda points: np.zeros(len(points), np.intp)
         canvas = Canvas.over(box, box.size / self._step, shapes)
+        self._spend(canvas.width * canvas.height // _PIXELS)
         pixels = topmost(shapes, canvas)
         return lambda points: canvas.look(pixels, points)
 

@@ -127,7 +127,7 @@ def _rgb(parsed: Any) -> Any:
     if parsed.space.endswith(("lab", "lch")) or parsed.space.startswith("xyz"):
         from skimage.color import lab2xyz, xyz2rgb
 
-        lightness, a, b = parsed.to("lab").coordinates
+        lightness, a, b = np.clip(parsed.to("lab").coordinates, (0, -160, -160), (100, 160, 160))
         return xyz2rgb(lab2xyz(np.array([lightness, a, min(b, 1.7 * lightness + 27)])))  # no yellower than light is
     return parsed.to("srgb" if parsed.space in ("hsl", "hwb") else parsed.space).coordinates[:3]
 
