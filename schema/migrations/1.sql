@@ -6,4 +6,5 @@ CREATE TABLE IF NOT EXISTS sketch_derived (sketch_id, checksum);
 INSERT INTO sketch_checksums SELECT sketch_id, checksum FROM main.sketch_derived;
 DROP TABLE main.sketch_derived;
 DROP TRIGGER IF EXISTS main.sketch_habit_changed;
+DROP TABLE IF EXISTS main.sketch_habits;
 DELETE FROM main.sketch_settings WHERE name <> 'format';

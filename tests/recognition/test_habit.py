@@ -119,21 +119,15 @@ def test_each_example_is_described_once(tmp_path, monkeypatch):
     assert best(db, TEE) == "T"
     db.execute(TEACH, (VEE, "V", "ann"))
     assert best(db, VEE) == "V"
-    assert described == [1, 1, 1]  # a query, the new example, a query
+    assert described == [50, 1, 1, 1]  # the stored examples, a query, the new example, a query
 
 
 @pytest.mark.parametrize(
     "sql",
     [
-        "UPDATE sketch_habits SET steps = x'ffffffff'",
-        "UPDATE sketch_habits SET steps = 'abc'",
-        "DELETE FROM sketch_habits",
-        "DROP TABLE sketch_habits",
-        "UPDATE sketch_habits SET steps = x'00000000';"
-        "UPDATE sketch_settings SET value = 'old' WHERE name = 'version of habits'",
         f"UPDATE sketches SET ink = '{BEAM.to_json()}' WHERE id = 1",
         f"DROP TRIGGER sketch_redrawn; UPDATE sketches SET ink = '{BEAM.to_json()}' WHERE id = 1",
-        f"DROP TRIGGER sketch_habits_dropped; UPDATE sketches SET ink = '{BEAM.to_json()}' WHERE id = 1",
+        f"DROP TRIGGER sketch_redrawing; UPDATE sketches SET ink = '{BEAM.to_json()}' WHERE id = 1",
         "INSERT INTO sketches (ink, label, author) VALUES ('junk', 'J', 'ann')",
         "UPDATE sketches SET author = CAST(x'ff' AS TEXT)",
     ],

@@ -22,7 +22,6 @@ DAMAGE = [
     "INSERT INTO sketch_pages VALUES (1, x'00', x'00')",
     "DELETE FROM sketch_checksums WHERE sketch_id = 2",
     "DELETE FROM sketch_traces WHERE sketch_id = 2",
-    "UPDATE sketch_habits SET steps = x'ffffffff'",
     "INSERT INTO sketch_primitives (sketch_id, seq, stroke, kind) VALUES (99, 0, 0, 'line')",
     "UPDATE sketches SET ink = '[[[1],[2]]]' WHERE id = 5; DELETE FROM sketch_pending",
     "DROP TABLE sketch_primitives",

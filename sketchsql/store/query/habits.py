@@ -1,6 +1,5 @@
 """Each author's habit forest, kept in line with the labelled rows."""
 
-import re
 from collections import Counter, defaultdict
 from functools import partial
 from typing import NamedTuple
@@ -14,12 +13,11 @@ from sketchsql.recognition.answer import Answer
 from sketchsql.recognition.habit import HabitForest, StrokeSVM
 from sketchsql.store import inks
 from sketchsql.store.classifiers import Author, Classifiers
-from sketchsql.store.derived.habits import HABITS, steps
 from sketchsql.store.snapshot import Cache, Snapshot
 from sketchsql.store.store import Store
 from sketchsql.store.threads import mapped
 
-_STEPS = re.compile(rb"(?:[\x00-\x0d][\x00-\x02][\x00-\x08]{2})+")  # each class, sense, direction and relation in range
+_AMONG = "id IN carray(?) AND +label > ''"
 _EXAMPLE_BYTES = 1000  # with its share of the forests
 
 
@@ -96,29 +94,21 @@ def _array(path: bytes) -> Ints:
 
 
 def _examples(snapshot: Snapshot, ids: Ints | None) -> dict[int, _Example]:
-    """The labelled sketches with valid ink, among `ids` or of all.
-
-    The stored steps are by the shipped classifier, so those of an author who has adapted it are worked out here.
-    """
-    classifiers = snapshot.cache(Classifiers)
-    adapted = classifiers.digests()
+    """The labelled sketches with valid ink, among `ids` or of all. Few files use these, so no commit pays for them."""
     sql = "SELECT id, CAST(author AS BLOB), CAST(label AS BLOB) FROM main.sketches WHERE"
-    rows = (
-        snapshot.run(f"{sql} label > ''")
-        if ids is None
-        else snapshot.run(f"{sql} +label > '' AND id IN carray(?)", ids)
-    )
+    rows = snapshot.run(f"{sql} label > ''") if ids is None else snapshot.run(f"{sql} {_AMONG}", ids)
     named = {sketch: (snapshot.text(author), snapshot.text(label)) for sketch, author, label in rows}
-    usual = np.array([sketch for sketch, (author, _) in named.items() if author not in adapted], np.int64)
-    paths = {
-        sketch: path
-        for sketch, path in snapshot.derived(HABITS, usual)
-        if type(path) is bytes and _STEPS.fullmatch(path)
-    }
-    others = defaultdict[Author, list[int]](list)
-    for sketch in named.keys() - paths.keys():
-        others[named[sketch][0]].append(sketch)
-    for author, sketches in others.items():
-        for found in mapped(partial(steps, classifiers.get(snapshot, author)), inks.read(snapshot, np.array(sketches))):
-            paths.update(found)
-    return {sketch: _Example(*named[sketch], path) for sketch, path in paths.items()}
+    classifiers, by_classifier = snapshot.cache(Classifiers), defaultdict[int, list[int]](list)
+    for sketch, (author, _) in named.items():
+        by_classifier[classifiers.digest(author)].append(sketch)
+    examples = {}
+    for sketches in by_classifier.values():
+        svm = classifiers.get(snapshot, named[sketches[0]][0])
+        for found in mapped(partial(_steps, svm), inks.read(snapshot, np.array(sketches))):
+            examples |= {sketch: _Example(*named[sketch], steps) for sketch, steps in found.items()}
+    return examples
+
+
+def _steps(svm: StrokeSVM, rows: inks.Inks) -> dict[int, bytes]:
+    drawings = habit.describe(rows.batch, svm) if rows.ids else []
+    return {sketch: one.steps[: habit.DEPTH].tobytes() for sketch, one in zip(rows.ids, drawings, strict=True)}
