@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from sketchsql.errors import SketchError
 from sketchsql.ink import Ink, as_ink
 
 _PICTURED = 60  # results in a notebook's picture
@@ -18,10 +19,12 @@ class Match(NamedTuple):
     similarity: float
     label: str | None
     author: str | None
-    stored: bytes | str  # the ink column
+    stored: bytes | str | None  # the ink column
 
     @property
     def ink(self) -> Ink:
+        if self.stored is None:
+            raise SketchError(f"sketch {self.id} has no ink, since its bundle was made with --no-ink")
         return as_ink(self.stored)
 
     def __repr__(self) -> str:
@@ -39,6 +42,7 @@ class Matches(list[Match]):
         cells = [
             (match.ink, f"{match.label or match.id} {match.similarity:.2f}", self.pictures.get(match.id))
             for match in self[:_PICTURED]
+            if match.stored is not None
         ]
         return contact_sheet([cells[at : at + _ACROSS] for at in range(0, len(cells), _ACROSS)]) if cells else None
 

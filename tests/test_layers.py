@@ -17,6 +17,7 @@ LAYERS = [
     "methods results",
     "index",
     "recognition spotting curation",
+    "portable",
     "store",
     "sql",
     "transfer",

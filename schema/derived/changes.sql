@@ -91,6 +91,7 @@ BEGIN
         SELECT r.rowid FROM sketch_old_ratings AS o CROSS JOIN sketch_ratings AS r USING (query_id, sketch_id)
         WHERE o.subject = NEW.subject AND o.id = NEW.id);
     DELETE FROM sketch_origins WHERE NEW.subject = 'sketch' AND sketch_id = NEW.id;
+    DELETE FROM sketch_descriptions WHERE NEW.subject = 'sketch' AND sketch_id = NEW.id;
     INSERT INTO sketch_log (sketch_id, redrawn) SELECT NEW.id, 1 WHERE NEW.subject = 'sketch';
     DELETE FROM sketch_query_vectors WHERE NEW.subject = 'query' AND query_id = NEW.id;
     INSERT INTO sketch_query_vectors (query_id)
@@ -158,6 +159,7 @@ BEGIN
     UPDATE sketch_writes SET confirmed = 1 WHERE subject = 'sketch' AND id IN (OLD.id, NEW.id);
     UPDATE sketch_ratings SET sketch_id = NEW.id WHERE NEW.id <> OLD.id AND sketch_id = OLD.id;
     UPDATE sketch_origins SET sketch_id = NEW.id WHERE NEW.id <> OLD.id AND sketch_id = OLD.id;
+    UPDATE sketch_descriptions SET sketch_id = NEW.id WHERE NEW.id <> OLD.id AND sketch_id = OLD.id;
     INSERT INTO sketch_settings (name, value) SELECT 'renumbering', OLD.id || ' ' || NEW.id WHERE NEW.ink IS OLD.ink
     ON CONFLICT DO UPDATE SET value = excluded.value;
     UPDATE sketch_queries SET sketch_id = NEW.id WHERE NEW.id <> OLD.id AND sketch_id = OLD.id;

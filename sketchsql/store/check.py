@@ -9,7 +9,7 @@ import numpy as np
 
 from sketchsql.arrays import Ints
 from sketchsql.errors import DamageError
-from sketchsql.store import inks, schema
+from sketchsql.store import inks, schema, slim
 from sketchsql.store.derived import DERIVATIONS, ROUND, Derivation, Row, computed
 from sketchsql.store.snapshot import Snapshot
 from sketchsql.store.store import Store
@@ -27,7 +27,10 @@ def check(store: Store) -> list[Problem]:
         lines = snapshot.rows("PRAGMA main.integrity_check")
         problems = [Problem(None, "file", line) for (line,) in lines if line != "ok"]
         if snapshot.setting("format") == schema.FORMAT:
-            problems += [Problem(None, name, "is missing or altered") for name in sorted(snapshot.mark.state.missing)]
+            missing = snapshot.mark.state.missing.difference(slim.left_out() if snapshot.mark.state.slim else ())
+            problems += [Problem(None, name, "is missing or altered") for name in sorted(missing)]
+        if snapshot.mark.state.slim and not problems:
+            problems += map(Problem._make, slim.problems(snapshot))
         derivations = [one for one in DERIVATIONS if snapshot.stores(one)]
         if problems or not derivations:
             return problems

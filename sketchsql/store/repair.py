@@ -31,6 +31,8 @@ def prepare(store: Store, writable: bool) -> None:
 def rebuild(store: Store) -> None:
     """Drop all that is derived, and derive it again."""
     state = store.state()
+    if state.slim:
+        raise SketchError("a slim bundle lacks the ink to derive from: rebuild the original, and bundle it again")
     if state.frozen and not state.sound():
         raise SketchError(f"{_STALE}: rebuild the original, and bundle it again")
     with store.transaction():
@@ -79,7 +81,7 @@ def _is_due(store: Store, writable: bool) -> bool:
         state = snapshot.mark.state
         if state.frozen and writable and "sketch_vec_insert" not in stored_parts(store):
             raise SketchError(f"{_STALE}: open it read-only, or bundle it again")
-        if state.frozen or not writable:
+        if state.frozen or state.slim or not writable:
             return False
         if not state.sound() or snapshot.mark.seq is None or len(snapshot.unlogged()):
             return True

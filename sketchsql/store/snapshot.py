@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 import numpy as np
 
 from sketchsql.arrays import Ints
-from sketchsql.store import inks
+from sketchsql.store import inks, slim
 from sketchsql.store.derived import Derivation, Row, computed
 from sketchsql.store.drivers import Driver
 from sketchsql.store.state import Mark
@@ -137,7 +137,10 @@ class _Backlog(Cache):
         known = self._rows.setdefault(derivation, {})
         if new := ids - known.keys():
             found: dict[int, list[Row]] = {sketch: [] for sketch in new}
-            batches = inks.read(snapshot, np.array(sorted(new), np.int64), groups=snapshot.has("sketch_origins"))
+            if snapshot.mark.state.slim:
+                found |= slim.kept(snapshot, derivation, np.setdiff1d(list(new), snapshot.unlogged()))
+            lacking = np.array(sorted(sketch for sketch in new if not found[sketch]), np.int64)
+            batches = inks.read(snapshot, lacking, groups=snapshot.has("sketch_origins"))
             for _, rows in computed([derivation], batches):
                 for row in rows[derivation]:
                     found[row[0]].append(row)

@@ -25,6 +25,7 @@ class State(NamedTuple):
     logged: bool  # so are the triggers on users' tables: every change is in the log
     leaky: bool  # `sketches` has a UNIQUE index, through which REPLACE can delete a row and fire no trigger
     frozen: bool  # it is a bundle with copies of its vectors, so deriving again would leave those behind
+    slim: bool  # it is a bundle with less than the ink that was drawn, so it stores no derivation and is never repaired
     current: frozenset[str]  # the derivations whose tables are whole, and were filled by this version
 
     def has(self, table: str) -> bool:
@@ -151,4 +152,5 @@ def _structure(sql: Statements) -> State:
     tracked = all(part.kind == "trigger" and not parts[part.table].derived for part in tracking)
     whole = {one.name for one in DERIVATIONS} - {part.file for part in absent} if tracked else ()
     leaky = any(unique for _, _, unique, *_ in indexes)
-    return State(missing, tracked, not tracking, leaky, "sketch_vec_embedding" in found, frozenset(whole))
+    slim = "sketch_bundle" in found and bool(sql.value("SELECT value FROM main.sketch_bundle WHERE name = 'slim'"))
+    return State(missing, tracked, not tracking, leaky, "sketch_vec_embedding" in found, slim, frozenset(whole))

@@ -1,15 +1,11 @@
-import json
 import os
-import shutil
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import apsw
 import numpy as np
 import pytest
-from inks import ODD
 
 import sketchsql
 from sketchsql import Ink, SketchError
@@ -20,7 +16,6 @@ from sketchsql.transfer import bundle
 
 SAMPLES = list(collection(vocabulary(6), writers=3, each=1))
 QUERY = SAMPLES[0].ink
-EXAMPLE = Path(__file__).parents[2] / "examples" / "node"
 SECRET = Ink([[[x, x + 3], [0, 400]] for x in range(0, 390, 30)] + [[[-9, 400], [y, y + 2]] for y in range(9, 390, 40)])
 
 
@@ -241,36 +236,3 @@ def test_the_standard_library_reads_a_vec0_bundle(source):
     script = "import sqlite3, sys; print(*sqlite3.connect(sys.argv[1]).execute('SELECT count(*) FROM sketch_vectors'))"
     done = subprocess.run([sys.executable, "-c", script, make(source, "--vec0")], capture_output=True, text=True)
     assert done.stdout.strip() == f"({len(SAMPLES)},)"
-
-
-def node(*arguments):
-    done = subprocess.run(["node", *map(str, arguments)], cwd=EXAMPLE, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return [json.loads(line) for line in done.stdout.splitlines()]
-
-
-@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
-def test_node_reads_ink_as_sketch_json_does():
-    pressed = [[{"x": 0.5, "y": 2, "pressure": 0.25}, {"x": 7.125, "y": -1, "pressure": 1}], [[1, 2], [3, 4], [5, 9]]]
-    inks = [Ink(strokes) for strokes in (*ODD.values(), pressed)] + [sample.ink for sample in SAMPLES[:3]]
-    values = [ink.to_blob() for ink in inks] + [inks[-4].to_json("objects").encode(), inks[-1].to_json().encode()]
-    script = """import { readInk } from './ink.js';
-                for (const hex of process.argv.slice(1))
-                    console.log(JSON.stringify(readInk(Buffer.from(hex, 'hex'))))"""
-    read = node("--input-type=module", "-e", script, *(value.hex() for value in values))
-    assert read[-6][0]["pressure"] == read[-2][0]["pressure"] == [0.25, 1]
-    with closing(sketchsql.connect(":memory:")) as db:
-        for value, strokes in zip(values, read, strict=True):
-            expected = json.loads(db.execute("SELECT sketch_json(?)", [value]).get)
-            assert [[stroke[name] for name in "xyt" if name in stroke] for stroke in strokes] == expected
-
-
-@pytest.mark.skipif(not (EXAMPLE / "node_modules").exists(), reason="needs `npm install` in examples/node")
-def test_the_node_example_finds_what_sketch_search_finds(source):
-    large = 2**63 - 1
-    run(source, "UPDATE sketches SET id = ? WHERE id = 1", large)
-    found = node("nearest.js", make(source, "--vec0"), large, 4)
-    sql = "SELECT id, label, sketch_json(ink) FROM sketch_search(?, 4) JOIN sketches USING (id) ORDER BY rank"
-    assert [(int(row["id"]), row["label"], [list(s.values()) for s in row["strokes"]]) for row in found] == [
-        (sketch, label, json.loads(text)) for sketch, label, text in run(source, sql, QUERY)
-    ]

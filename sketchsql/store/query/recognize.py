@@ -12,7 +12,7 @@ from sketchsql.ink import Batch
 from sketchsql.recognition import auto
 from sketchsql.recognition.answer import Answer, Score
 from sketchsql.recognition.auto import Descriptions, Examples, Opening
-from sketchsql.store import inks
+from sketchsql.store import inks, slim
 from sketchsql.store.query import shape
 from sketchsql.store.query.examples import Taught, read, taught
 from sketchsql.store.snapshot import Cache, Snapshot
@@ -72,6 +72,7 @@ class _Stages(Cache):
             drawn = {sketch: ink for rows in found for sketch, ink in zip(rows.ids, rows.inks, strict=True)}
             for sketch, backwards in missing:
                 if sketch not in drawn:
+                    slim.require_ink(snapshot)
                     raise DamageError("a sketch has vectors but no valid ink")
                 self._known[sketch, backwards] = auto.stages(Batch.of([drawn[sketch]]), backwards)
         return [self._known[opening] for opening in openings]
