@@ -1,6 +1,6 @@
 import shutil
 import threading
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
@@ -18,11 +18,17 @@ CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", 
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(scope="package")
-def browser():
+@contextmanager
+def launched():
     if CHROMIUM is None:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=CHROMIUM)) as chromium:
+        yield chromium
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with launched() as chromium:
         yield chromium
 
 

@@ -1,0 +1,3 @@
+export { open } from "./database.js";
+export { SketchError } from "./errors.js";
+export { fromPoints, readInk } from "./ink.js";
