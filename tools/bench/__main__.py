@@ -1,4 +1,4 @@
-"""The speed benchmark: sketchsql beside its peers, in one run. Needs Linux, and `pip install qdollar`.
+"""The speed benchmark: sketchsql beside its peers, in one run. Needs Linux.
 
     python -m tools.bench WORK_DIR [--data DATA_DIR]
 
@@ -10,13 +10,10 @@ from collections import defaultdict
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
-
 from sketchsql.synthetic import Sample, collection, vocabulary
 from tools.bench import corpus, files, measures
 
 _CHURNED = 100_000  # the size of the file in which half is replaced
-_LABELLED = 100_000
 
 
 def main() -> None:
@@ -27,17 +24,15 @@ def main() -> None:
     parser.add_argument("--no-recognition", action="store_true")
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
+    corpus.save_all(args.work, args.data)
     if args.sizes:
-        _print(_search(args.work, args.data, sorted(args.sizes)))
+        _print(_search(args.work, sorted(args.sizes)))
     if not args.no_recognition:
         _print(_recognition(args.work))
 
 
-def _search(work: Path, data: Path | None, sizes: list[int]) -> dict[str, dict[str, object]]:
-    samples = corpus.originals(data)
-    source = files.save(work / f"corpus-{sizes[-1]}.db", corpus.stored(samples), sizes[-1])
-    queries, smaller, columns = samples[: corpus.QUERIES], None, {}
-    del samples
+def _search(work: Path, sizes: list[int]) -> dict[str, dict[str, object]]:
+    source, queries, smaller, columns = work / corpus.SEARCHED, corpus.load(work / corpus.QUERIED), None, {}
     for size in sizes:
         built = files.grow(path := work / f"{size}.db", smaller, source, size)
         rows = chain(
@@ -46,6 +41,7 @@ def _search(work: Path, data: Path | None, sizes: list[int]) -> dict[str, dict[s
             measures.writes(path, queries),
             measures.start(path, queries[0].ink, "result", "SELECT id FROM sketch_search(?, 10)"),
             measures.command(path, queries[0].ink),
+            measures.unknown_classes(path, queries) if size == _CHURNED else (),
             measures.churn(path, _generated(size // 2 + 250, seed=1), queries) if size == _CHURNED else (),
         )
         columns[f"{size:,} sketches"] = _shown(rows) | {
@@ -58,30 +54,17 @@ def _search(work: Path, data: Path | None, sizes: list[int]) -> dict[str, dict[s
 
 
 def _recognition(work: Path) -> dict[str, dict[str, object]]:
-    """150 synthetic classes: seven writers' examples, then many more's. The tests are other drawings by the seven."""
-    symbols = vocabulary(150)
-    examples = list(collection(symbols, writers=7, each=1))
-    tests = _shuffled(list(collection(symbols, writers=7, each=2))[1::2])[:500]
-    crowd = (
-        s
-        for s in collection(symbols, writers=_LABELLED // 300 + 8, each=2)
-        if s.author not in {e.author for e in examples[::150]}
-    )
-    source = files.save(work / "corpus-labelled.db", chain(examples, crowd), _LABELLED)
-    files.grow(few := work / "labelled-few.db", None, source, len(examples))
-    files.grow(many := work / "labelled-many.db", few, source, _LABELLED)
+    tests = corpus.load(work / corpus.TESTS)
+    files.grow(few := work / "labelled-few.db", None, work / corpus.LABELLED, corpus.FEW_LABELLED)
+    files.grow(many := work / "labelled-many.db", few, work / corpus.LABELLED, corpus.MANY_LABELLED)
     return {
-        "150 classes of 7 examples": _shown(measures.recognition(few, tests, examples)),
-        f"{_LABELLED:,} labelled rows": _shown(measures.recognition(many, tests, None)),
+        "150 classes of 7 examples": _shown(measures.recognition(few, tests)),
+        f"{corpus.MANY_LABELLED:,} labelled rows": _shown(measures.recognition(many, tests)),
     }
 
 
 def _generated(count: int, seed: int) -> list[Sample]:
-    return _shuffled(list(collection(vocabulary(240), writers=count // 480 + 1, each=2, seed=seed)))[:count]
-
-
-def _shuffled(samples: list[Sample]) -> list[Sample]:
-    return [samples[i] for i in np.random.default_rng(0).permutation(len(samples))]
+    return corpus.shuffled(list(collection(vocabulary(240), writers=count // 480 + 1, each=2, seed=seed)))[:count]
 
 
 def _shown(rows: measures.Rows) -> dict[str, object]:

@@ -3,16 +3,43 @@
 import gzip
 import json
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
 
 from sketchsql import Ink, formats
 from sketchsql.synthetic import Sample, collection, vocabulary
+from tools.bench import files
 
 QUERIES = 1000
+LARGEST, FEW_LABELLED, MANY_LABELLED = 1_000_000, 150 * 7, 100_000
+SEARCHED, QUERIED, LABELLED, TESTS = "corpus-1000000.db", "queries.db", "corpus-labelled.db", "tests.db"
 _MOST_STROKES = 40  # more is a page, not a sketch
+
+
+def save_all(work: Path, data: Path | None) -> None:
+    """Write those of the four files that `work` lacks."""
+    if not (work / QUERIED).exists():
+        samples = originals(data)
+        files.save(work / SEARCHED, stored(samples), LARGEST)
+        files.save(work / QUERIED, samples, QUERIES)
+    if not (work / TESTS).exists():
+        # 150 synthetic classes: seven writers' examples, then many more's. The tests are other drawings by the seven.
+        symbols = vocabulary(150)
+        examples = list(collection(symbols, writers=7, each=1))
+        seven = {sample.author for sample in examples}
+        crowd = (s for s in collection(symbols, writers=MANY_LABELLED // 300 + 8, each=2) if s.author not in seven)
+        files.save(work / LABELLED, chain(examples, crowd), MANY_LABELLED)
+        files.save(work / TESTS, shuffled(list(collection(symbols, writers=7, each=2))[1::2]), 500)
+
+
+def load(path: Path) -> list[Sample]:
+    return [Sample(Ink.from_blob(ink), label, author) for ink, label, author in files.rows(path)]
+
+
+def shuffled(samples: list[Sample]) -> list[Sample]:
+    return [samples[i] for i in np.random.default_rng(0).permutation(len(samples))]
 
 
 def originals(data: Path | None) -> list[Sample]:
@@ -24,7 +51,7 @@ def originals(data: Path | None) -> list[Sample]:
             for drawing in formats.read(stream, path.name):
                 if len(drawing.strokes) <= _MOST_STROKES:
                     samples.append(Sample(Ink(drawing.strokes), f"{name}/{drawing.label}", drawing.author))
-    return [samples[i] for i in np.random.default_rng(0).permutation(len(samples))]
+    return shuffled(samples)
 
 
 def _holds_strokes(path: Path) -> bool:

@@ -6,6 +6,7 @@ import shutil
 import time
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
@@ -29,6 +30,12 @@ def save(path: Path, samples: Iterable[Sample], size: int) -> Path:
         db.close()
         part.rename(path)
     return path
+
+
+def rows(path: Path, count: int = -1) -> list[tuple[bytes, str, str | None]]:
+    """What `save` stored."""
+    with closing(apsw.Connection(str(path))) as db:
+        return db.execute("SELECT * FROM corpus LIMIT ?", [count]).fetchall()
 
 
 def grow(path: Path, smaller: Path | None, corpus: Path, size: int) -> dict[str, float]:

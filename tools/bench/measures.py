@@ -1,6 +1,7 @@
 """What is timed. Each function yields rows of a name and a figure, for one file."""
 
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+import apsw
 import numpy as np
 
 import sketchsql
@@ -82,7 +84,10 @@ def search(path: Path, queries: list[Sample]) -> Rows:
         yield "'topology' top 10, vector in", ours
         yield "… vec0", _beside(ours, timed(peers.vec0(path, "features"), features[:_SLOW]))
         yield "'topology' top 10, ink in", timed(_top(db, "topology"), blobs[:300])
-        yield "`Database.search`, JSON in", timed(db.search, [sample.ink.to_json() for sample in queries[:300]])
+        texts = [sample.ink.to_json() for sample in queries[:300]]
+        for name, module in (("apsw", apsw.Connection), ("sqlite3", sqlite3.connect)):
+            with closing(module(str(path))) as connection:
+                yield f"`Sketches.search` on {name}, JSON in", timed(sketchsql.Sketches(connection).search, texts)
         sql = "SELECT max(sketch_similarity(embedding, ?)) FROM (SELECT embedding FROM sketch_vectors LIMIT 1000)"
         yield (
             "`sketch_similarity` over 1,000 stored vectors",
@@ -145,9 +150,14 @@ def writes(path: Path, queries: list[Sample]) -> Rows:
             yield f"one {name}, committed, then a search", timed(step, range(100))
 
 
-def start(path: Path, ink: Ink, name: str, sql: str) -> Rows:
+def new_process(path: Path, ink: Ink, sql: str) -> Timing:
+    """Its answers are its peak memory, in MB."""
     line = [sys.executable, "-c", _NEW_PROCESS, path, sql, ink.to_json()]
-    timing = timed(lambda _: float(subprocess.check_output(line)), range(9))
+    return timed(lambda _: float(subprocess.check_output(line)), range(9))
+
+
+def start(path: Path, ink: Ink, name: str, sql: str) -> Rows:
+    timing = new_process(path, ink, sql)
     yield f"new process, open, first {name}", f"{timing}, {max(timing.answers):.0f} MB"
 
 
@@ -169,12 +179,25 @@ def churn(path: Path, others: list[Sample], queries: list[Sample]) -> Rows:
     copy.unlink()
 
 
-def recognition(path: Path, tests: list[Sample], examples: list[Sample] | None) -> Rows:
+def unknown_classes(path: Path, queries: list[Sample]) -> Rows:
+    """In a copy, every row with the label of one of the queries is deleted."""
+    queries = list({sample.label: sample for sample in queries}.values())[-150:]  # the rarer classes come last
+    copy = Path(shutil.copy(path, path.with_suffix(".unknown")))
+    with closing(sketchsql.connect(copy)) as db:
+        with db:
+            db.executemany("DELETE FROM sketches WHERE label = ?", [[sample.label] for sample in queries])
+        vectors = [db.execute("SELECT sketch_embedding(?)", (sample.ink,)).get for sample in queries]
+        yield "recall for classes that the file lacks", f"{Truth(db, vectors).recall(list(map(_top(db), vectors))):.3f}"
+    copy.unlink()
+
+
+def recognition(path: Path, tests: list[Sample]) -> Rows:
+    rows = [(ink.to_blob(), author) for ink, _, author in tests]
     with closing(sketchsql.connect(path)) as db:
-        rows = [(ink.to_blob(), author) for ink, _, author in tests]
         ours = timed(lambda row: db.execute("SELECT recognize(?, ?)", row).get, rows)
+        within = db.execute("SELECT json_group_array(id) FROM sketches WHERE id % 2 AND id <= 20000").get
+        narrowed = timed(lambda row: db.execute("SELECT recognize(?, ?, NULL, ?)", (*row, within)).get, rows)
     yield "`recognize`", ours
     yield "… right", f"{np.mean([s.label == label for s, label in zip(tests, ours.answers, strict=True)]):.3f}"
-    if examples:
-        yield "… qdollar", _beside(ours, timed(peers.qdollar(examples), [sample.ink for sample in tests[:20]]))
+    yield "… with `within`, repeated", narrowed
     yield from start(path, tests[0].ink, "answer", "SELECT recognize(?)")

@@ -9,9 +9,6 @@ import apsw
 import apsw.sqlite_extra
 import sqlite_vec
 
-from sketchsql import Ink
-from sketchsql.synthetic import Sample
-
 Search = Callable[[bytes], list[int]]
 _CACHE = -32 * 1024  # as sketchsql.connect sets it
 
@@ -69,14 +66,3 @@ def vec1(source: Path) -> dict[str, Search]:
 
 def _asker(db: apsw.Connection, sql: str, options: str) -> Search:
     return lambda vector: [row[0] for row in db.execute(sql, (vector, options))]
-
-
-def qdollar(examples: list[Sample]) -> Callable[[Ink], object]:
-    """The $Q recognizer, from PyPI. Its templates are prepared beforehand, as it expects."""
-    from qdollar.recognizer import Gesture, Point, Recognizer
-
-    def gesture(name: str, ink: Ink) -> Gesture:
-        return Gesture(name, [Point(x, y, n) for n, stroke in enumerate(ink.split()) for x, y in stroke[:2].T.tolist()])
-
-    templates = [gesture(label, ink) for ink, label, _ in examples]
-    return lambda ink: Recognizer().classify(gesture("", ink), templates)
