@@ -101,13 +101,13 @@ def _k_means(points: Floats, centres: Floats) -> Ints:
     return Centres(Vectors(np.arange(len(centres)), centres)).nearest(points)
 
 
-def _first_cells(centres: Centres, gaps: Floats, count: int, distance: float) -> Ints:
+def _first_cells(centres: Centres, gaps: Floats, count: int, modes: Floats) -> Ints:
     """The nearest cells. Copies of one drawing can fill any number, so a crowd of cells counts as a few of them.
 
-    `gaps`, (cells,), are the squared distances of the centres less `distance`, which is that of the nearest.
+    `gaps`, (cells,), are the centres' squared distances from the `modes`, less that of the nearest.
     """
     chosen: list[Ints] = []
-    left = gaps.copy()
+    left, distance = gaps.copy(), np.square(modes - centres.values[gaps.argmin()]).sum(axis=1).min()
     while count > 0:
         near = within_reach(left, count)
         near = near[left[near] < np.inf]
@@ -160,11 +160,8 @@ def shortlist(
         ids, squares = np.concatenate(found), np.concatenate(measured)
 
     probes = len(gaps) if exact else _FIRST_PROBES + len(target.modes) + _COVER * k // USUAL_SIZE
-    probe(within_reach(gaps, probes))
-    if probes <= _MOST_PROBES * _FIRST_PROBES:  # a search for more results reads through a crowd anyway
-        probe(
-            _first_cells(centres, gaps, probes, float(((target.modes**2).sum(axis=1) - 2 * nearness.max(axis=1)).min()))
-        )
+    few = probes < min(len(gaps), _MOST_PROBES * _FIRST_PROBES)  # a search for more reads through any crowd
+    probe(_first_cells(centres, gaps, probes, target.modes) if few else within_reach(gaps, probes))
     while len(ids) < _COVER * k and probes < len(gaps):
         probes *= 2
         probe(within_reach(gaps, probes))

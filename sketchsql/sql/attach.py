@@ -43,7 +43,6 @@ def attach(connection: Connection) -> Store:
         store = Store(ApswDriver(connection) if isinstance(connection, apsw.Connection) else Sqlite3Driver(connection))
         _load_sqlite_vec(store.driver)
         registry.add_scalars(store)
-        temporary.add_functions(store)
         if isinstance(connection, apsw.Connection):
             if connection.filename:
                 locks.guard(connection.filename, opened=True)

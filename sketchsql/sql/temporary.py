@@ -6,9 +6,11 @@ sqlite3 cannot tell of a commit, so there they derive it at once.
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
+from weakref import WeakSet
 
+from sketchsql.errors import SketchError
 from sketchsql.sql import checks, commit_hook, registry, table
 from sketchsql.store import sync
 from sketchsql.store.drivers import ApswDriver, Sqlite3Driver
@@ -25,11 +27,13 @@ _SUBJECTS = {"sketches": "sketch", "sketch_queries": "query"}  # as sketch_write
 _IDS = {"INSERT": ["NEW.id"], "UPDATE": ["OLD.id", "NEW.id"], "DELETE": ["OLD.id"]}
 _VIEW = "CREATE TEMP VIEW IF NOT EXISTS sketch_results (query_id, rank, id, distance, similarity) AS SELECT q.id,"
 _LAST = "sketch_temp_last"  # while this trigger is there, so is everything else
+_have_functions = WeakSet[Store]()
 
 
-def add_functions(store: Store) -> None:
-    """Those that the triggers call."""
+def _add_functions(store: Store) -> None:
+    """Those that the triggers call. Unlike the triggers, they outlast a rollback."""
     driver = store.driver
+    _have_functions.add(store)
     driver.add_function("sketch_check", -1, partial(checks.check if driver.syncs_at_commit else checks.fault, store))
     driver.add_function("sketch_same_drawing", 2, checks.same_drawing)
     if isinstance(driver, ApswDriver):
@@ -48,20 +52,24 @@ def present(store: Store) -> bool:
 def add_all(store: Store) -> None:
     if present(store):
         return
+    tracked = store.state().tracked
+    if store not in _have_functions:
+        _add_functions(store)
     with _allowed(store):
         if store.driver.syncs_at_commit:
             for statement in (*table.statements(registry.FUNCTIONS), commit_hook.CREATE_WATCH):
                 store.run(statement)
         add_view(store)
-        # Without its own tables the file is read-only, or an old bundle, whose triggers refuse writes.
-        for number, trigger in enumerate(_triggers(store.driver.syncs_at_commit) if store.state().tracked else ()):
+        # A file that is not tracked could not be repaired just now, and lacks tables that the triggers name.
+        for number, trigger in enumerate(_triggers(store.driver.syncs_at_commit) if tracked else ()):
             store.run(f"CREATE TEMP TRIGGER IF NOT EXISTS sketch_temp_{number} {trigger}")
         store.run(f"CREATE TEMP TRIGGER {_LAST} BEFORE DELETE ON main.sketches WHEN FALSE BEGIN SELECT 1; END")
 
 
 def _restore(store: Store) -> None:
-    if not store.driver.in_transaction and store.rows("PRAGMA main.table_info(sketches)"):
-        add_all(store)
+    if not store.driver.in_transaction:
+        with suppress(SketchError):  # our tables are gone; the app's own statement must not fail for that
+            add_all(store)
     store.rows("PRAGMA temp.table_info(sketch_watch)")  # this connects it, so that it is told of the next time too
 
 
