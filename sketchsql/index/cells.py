@@ -25,7 +25,7 @@ _REACH = 0.4  # see `shortlist`; enough for a recall of 0.98 on the benchmark's 
 _MOST_PROBES = 5  # times the first probes: far from all ink, every cell is about as near as the next
 _ROUGHNESS = 0.002  # three times the usual error of a distance worked out from bytes
 _CROWD = 0.05  # cells are a crowd if their squared distance apart is under this share of that from the query
-_CROWD_SIZE = 3  # cells that are read of a crowd
+_CROWD_SIZE = 3  # more cells than this make a crowd
 _SCANNED = 64  # cells turned into floats at once: they stay in the processor's cache
 
 
@@ -102,7 +102,7 @@ def _k_means(points: Floats, centres: Floats) -> Ints:
 
 
 def _first_cells(centres: Centres, gaps: Floats, count: int, modes: Floats) -> Ints:
-    """The nearest cells. Copies of one drawing can fill any number, so a crowd of cells counts as a few of them.
+    """The nearest cells. Copies of one drawing can fill any number, so a crowd of cells counts as one.
 
     `gaps`, (cells,), are the centres' squared distances from the `modes`, less that of the nearest.
     """
@@ -119,7 +119,7 @@ def _first_cells(centres: Centres, gaps: Floats, count: int, modes: Floats) -> I
         head = near[sizes.argmax()]
         apart = 2 * (centres.halves[head] - centres.nearness(centres.values[head]))
         crowd = ((apart <= 4 * _CROWD * (gaps[head] + distance) + 1e-5) & (left < np.inf)).nonzero()[0]
-        chosen.append(crowd[np.lexsort((crowd, gaps[crowd].round(5)))[:_CROWD_SIZE]])
+        chosen.append(crowd)  # all of it, since any of its cells may have taken in another drawing
         left[crowd], count = np.inf, count - 1
     return np.concatenate(chosen)
 
