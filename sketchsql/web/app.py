@@ -9,6 +9,7 @@ from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from sketchsql.errors import SketchError
+from sketchsql.thumbnail import media_type
 from sketchsql.web.rows import MOST_ROWS
 from sketchsql.web.runner import Reply, Runner
 from sketchsql.web.statements import STATEMENTS
@@ -24,6 +25,12 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
+}
+# A stranger's SVG is harmless in an <img>. Asked for in any other way, it is saved, not opened, and could run nothing.
+_ORIGINAL_HEADERS = {
+    "Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
+    "frame-ancestors 'none'",
+    "Content-Disposition": "attachment",
 }
 
 
@@ -55,6 +62,13 @@ def create_app(runner: Runner, name: str, readonly: bool) -> Flask:
             must_be_writable()
         return runner.run(STATEMENTS[statement], _values())
 
+    @app.get("/original/<sketch>")
+    def original(sketch: str) -> Response:
+        picture = runner.original(sketch)
+        if not (kind := media_type(picture)):
+            abort(404, "that sketch has no original picture")
+        return Response(picture, content_type=kind)
+
     @app.post("/api/undo")
     def undo() -> Reply:
         must_be_writable()
@@ -82,6 +96,8 @@ def create_app(runner: Runner, name: str, readonly: bool) -> Flask:
     @app.after_request
     def protect(response: Response) -> Response:
         response.headers.update(_HEADERS)
+        if request.endpoint == "original":
+            response.headers.update(_ORIGINAL_HEADERS)
         return response
 
     return app

@@ -6,11 +6,13 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from sketchsql.curation import distinct
 from sketchsql.errors import SketchError
+from sketchsql.ink import as_ink
 from sketchsql.thumbnail import thumbnail
 
 MOST_ROWS = 2000  # the largest k
-_IDS = {"id", "sketch_id", "query_id", "from_id"}  # they travel as text: they have 64 bits, and a JavaScript number 53
+_IDS = {"id", "sketch_id", "query_id", "from_id", "like_id"}  # they travel as text: a JavaScript number has 53 bits
 _COUNTS = {"k", "round", "cards"}
 
 
@@ -36,9 +38,19 @@ def for_page(row: dict[str, Any], size: int) -> dict[str, object]:
         if name.endswith("ink"):
             highlighted = _strokes(row.get("strokes") or "[]") if name == "ink" else []
             shown[name.removesuffix("ink") + "picture"] = thumbnail(value, size, highlighted)
+        elif name == "copies":
+            shown[name] = [for_page(copy, size) for copy in value]
         else:
             shown[name] = _cell(name, value)
     return shown
+
+
+def without_repeats(rows: list[dict[str, Any]], count: int) -> list[dict[str, Any]]:
+    """The first row of each of the first `count` different drawings, with the ids and labels of its `copies`."""
+    return [
+        first | {"copies": [{"id": copy["id"], "label": copy["label"]} for copy in copies]}
+        for first, *copies in distinct(rows, count, lambda row: as_ink(row["ink"]))
+    ]
 
 
 def _strokes(text: str) -> list[int]:

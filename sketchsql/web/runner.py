@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import zlib
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -10,17 +11,19 @@ import apsw
 
 from sketchsql.database import Database
 from sketchsql.errors import SketchError
+from sketchsql.thumbnail import media_type
 from sketchsql.transfer.importing import ImportOptions, import_upload
+from sketchsql.transfer.origins import pictures
 from sketchsql.web.connections import Connections
-from sketchsql.web.rows import checked, for_page
-from sketchsql.web.statements import Kind, Statement
+from sketchsql.web.rows import MOST_ROWS, checked, for_page, without_repeats
+from sketchsql.web.statements import Cards, Kind, Statement
 from sketchsql.web.undo import Undo
 
 Reply = dict[str, Any]
 
 
 class Runner:
-    """Any thread may call it. A reply has a `version` if the request changed the stored sketches or answers."""
+    """Any thread may call it. The reply to an edit, or to its undoing, has the new `version`."""
 
     def __init__(self, db: Database) -> None:
         self._connections = Connections(db)
@@ -39,7 +42,17 @@ class Runner:
         else:
             with self._connections.writing() if statement.writes else self._connections.reading() as db:
                 reply = execute(db)
-        return reply | {"rows": [for_page(row, statement.size) for row in reply["rows"]]}
+        rows = reply["rows"]
+        if statement.cards is Cards.DISTINCT:
+            reply["found"], rows = len(rows), without_repeats(rows, checked("cards", given.get("cards", MOST_ROWS)))
+        if statement.cards is not Cards.NONE:
+            rows = self._with_originals(rows)
+        return reply | {"rows": [for_page(row, statement.size) for row in rows]}
+
+    def original(self, sketch: str) -> bytes | None:
+        """The picture that a sketch was traced from."""
+        with self._connections.reading() as db:
+            return next(iter(pictures(db.store, [checked("id", sketch)]).values()), None)
 
     def undo(self, token: object) -> Reply:
         with self._connections.writing() as db:
@@ -58,8 +71,9 @@ class Runner:
         options = ImportOptions(**{name: checked(name, given.get(name) or None) for name in ("label_from", "author")})
         with self._connections.writing() as db:
             summary = import_upload(db.store, given["name"], data, options)
-            errors = [fault.message for fault in summary.errors]
-            return {"added": summary.added, "unchanged": summary.unchanged, "errors": errors} | self._edited(db)
+            self._edited(db)  # the reply does not say so, or every view would be read again after each file
+        errors = [fault.message for fault in summary.errors]
+        return {"added": summary.added, "unchanged": summary.unchanged, "errors": errors}
 
     def version(self) -> str:
         """It changes with each edit of ours, and each commit by another program."""
@@ -68,6 +82,17 @@ class Runner:
 
     def close(self) -> None:
         self._connections.close()
+
+    def _with_originals(self, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """Each picture's address. It has a checksum, since a page keeps what it has loaded from an address."""
+        with self._connections.reading() as db:
+            found = pictures(db.store, [row["id"] for row in rows])
+        addresses = {
+            sketch: {"original": f"/original/{sketch}?{zlib.crc32(picture)}"}
+            for sketch, picture in found.items()
+            if media_type(picture)
+        }
+        return [row | addresses.get(row["id"], {}) for row in rows]
 
     def _version(self, db: Database) -> str:
         return f"{self._last_edit} {db.pragma('data_version')}"

@@ -16,11 +16,20 @@ class Kind(Enum):
     EDIT = auto()  # a write that can be undone, and after which every view is read again
 
 
+class Cards(Enum):
+    """Whether each row is a stored sketch, which may have an original picture."""
+
+    NONE = auto()
+    EACH = auto()
+    DISTINCT = auto()  # and identical drawings are sent as one row, with its `copies`
+
+
 class Statement(NamedTuple):
     caption: str  # over it, in the SQL panel
     sql: str
     kind: Kind = Kind.READ
     size: int = _THUMBNAIL  # of the pictures that its ink is sent as
+    cards: Cards = Cards.NONE
     if_none: str = ""  # the error, if it must give a row and gives none
 
     @property
@@ -36,6 +45,7 @@ def _browse(condition: str) -> Statement:
         SELECT id, label, author, source, ink, {_PAGE}
         FROM sketches WHERE {condition}id <= :from_id
         ORDER BY id DESC LIMIT :k""",
+        cards=Cards.EACH,
     )
 
 
@@ -54,7 +64,13 @@ _LIBRARY = {
         "One sketch",
         f"SELECT id, label, author, source, :strokes AS strokes, ink, {_PAGE} FROM sketches WHERE id = :id",
         size=_LARGEST,
+        cards=Cards.EACH,
         if_none=_DELETED,
+    ),
+    "sketches": Statement(
+        "Some sketches",
+        "SELECT s.id, label, author, source, ink FROM json_each(:ids) AS m JOIN sketches AS s ON s.id = m.value",
+        cards=Cards.EACH,
     ),
     "copy": Statement("Its strokes", "SELECT sketch_json(ink) AS json FROM sketches WHERE id = :id", if_none=_DELETED),
     "example": Statement(
@@ -63,6 +79,11 @@ _LIBRARY = {
         SELECT sketch_json(ink) AS json FROM sketches WHERE id = (
             SELECT id FROM (SELECT id FROM sketches ORDER BY id DESC LIMIT :k) ORDER BY random())""",
         if_none="no sketch is stored",
+    ),
+    "suspects": Statement(
+        "The labels that are likely wrong",
+        "SELECT id, label, suggested, like_id FROM sketch_suspects LIMIT :k",
+        Kind.SLOW_READ,
     ),
     "teach": Statement(
         "Stored the drawing",
@@ -92,13 +113,14 @@ _SEARCH = {
         SELECT id, r.similarity, s.label, s.author, s.source, s.ink
         FROM sketch_search(:ink, :k, :method) AS r
         JOIN sketches AS s USING (id) ORDER BY r.rank""",
+        cards=Cards.DISTINCT,
     ),
     "spot": Statement(
         "The places inside pages",
         f"""
         SELECT id, r.similarity, r.strokes, s.label, s.author, s.source, s.ink,
           {_PAGE}
-        FROM sketch_spot(:ink, :k) AS r
+        FROM sketch_spot(:ink, :k, NULL, 1) AS r
         JOIN sketches AS s USING (id) ORDER BY r.rank""",
         size=_LARGE,
     ),
@@ -108,10 +130,7 @@ _SEARCH = {
         SELECT id, r.similarity, s.label, s.author, s.source, s.ink
         FROM sketch_results AS r JOIN sketches AS s USING (id)
         WHERE r.query_id = :query_id ORDER BY r.rank""",
-    ),
-    "marked": Statement(
-        "The marked sketches",
-        "SELECT s.id, label, author, source, ink FROM json_each(:ids) AS m JOIN sketches AS s ON s.id = m.value",
+        cards=Cards.DISTINCT,
     ),
     "ask": Statement(
         "Stored the query",
@@ -151,6 +170,10 @@ _RECOGNITION = {
     "complete": Statement(
         "What the drawing may become",
         "SELECT label, score FROM sketch_complete(:ink, :author, :k) ORDER BY rank",
+    ),
+    "symbols": Statement(
+        "The taught symbols on the page",
+        "SELECT label, score, x0, y0, x1, y1 FROM sketch_symbols(:ink, :author)",
     ),
     "segments": Statement("The lines, arcs and ellipses", "SELECT * FROM sketch_segments(:ink)"),
     "relations": Statement("How they meet", "SELECT relation, a, b FROM sketch_relations(:ink) LIMIT :k"),

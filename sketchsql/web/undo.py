@@ -10,7 +10,7 @@ from sketchsql.errors import SketchError
 
 _KEPT = 100  # writes
 _TABLES = ("sketches", "sketch_stroke_labels")
-_ATTACHED = ("sketch_ratings",)  # rows that go when their sketch does
+_ATTACHED = ("sketch_origins", "sketch_ratings")  # rows that go when their sketch does
 
 
 class Undo:

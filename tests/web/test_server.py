@@ -25,7 +25,7 @@ from sketchsql.web.app import MAX_REQUEST_BYTES, MAX_UPLOAD_BYTES, create_app
 TICK = "[[[0,40,100],[50,100,0]]]"
 IDS = {"id": "1", "from_id": "24", "query_id": "1", "ratings": '{"2": 1}', "ids": "[2]"}
 VALUES = {"ink": TICK, "k": 5, "label": "tick", "author": "writer-01", "class": "angle", "round": 1, **IDS}
-EACH_STROKE = ["search", "spot", "results", "candidates", "complete", "segments", "relations"]
+EACH_STROKE = ["search", "spot", "results", "candidates", "complete", "symbols", "segments", "relations"]
 
 
 @pytest.fixture
@@ -101,7 +101,7 @@ def test_its_own_page_is_answered_on_any_port(client, host):
     ids=str,
 )
 def test_other_hosts_and_origins_are_refused(client, headers):
-    replies = [client.get(name, headers=headers) for name in ("/", "/api", "/static/main.js")]
+    replies = [client.get(name, headers=headers) for name in ("/", "/api", "/static/main.js", "/original/1")]
     replies += [client.post("/api/delete", json=VALUES, headers=headers), client.options("/api", headers=headers)]
     upload = headers | {"Content-Type": "application/octet-stream"}
     replies += [client.post(f"/file/{purpose}?name=a", data=TICK, headers=upload) for purpose in ("ink", "import")]
@@ -272,6 +272,17 @@ def test_an_uploads_name_is_only_text(client, path, monkeypatch, name):
     assert (reply["added"], reply["errors"]) == (1, [])
     assert plain(path, "SELECT source FROM sketches WHERE id = 25") == [(name,)]
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_only_a_picture_is_served_as_an_original_and_never_as_a_page(client, path):
+    for sketch, start in [(1, b"<svg/>"), (2, b"<html>")]:
+        plain(path, f"INSERT INTO sketch_origins (sketch_id, picture) VALUES ({sketch}, x'{start.hex()}')")
+    icon, other = rows(client, "sketches", ids="[1, 2]")
+    reply = client.get(icon["original"])
+    assert (reply.data, reply.content_type) == (b"<svg/>", "image/svg+xml")
+    assert reply.headers["Content-Security-Policy"].startswith("sandbox; default-src 'none';")
+    assert "original" not in other
+    assert [client.get(f"/original/{sketch}").status_code for sketch in (2, 3, "x", 2**63)] == [404, 404, 400, 400]
 
 
 def test_a_bad_upload_gets_its_cause_and_changes_nothing(client, path):

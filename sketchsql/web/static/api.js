@@ -12,6 +12,7 @@ const WATCH_MS = 2000; // between looks at whether another tab or program has wr
  * @property {string} sql
  * @property {string} expanded The SQL with its values written in.
  * @property {Row} values
+ * @property {number} [found] The number of rows, before identical drawings became the `copies` of the first.
  * @property {string} [undo] The token that takes an edit back.
  */
 
@@ -56,8 +57,10 @@ export async function upload(purpose, file, values = {}) {
   return request(`/file/${purpose}?${new URLSearchParams(values)}`, options);
 }
 
+export const lookForChanges = () => Promise.allSettled([request("/api")]);
+
 async function watch() {
-  if (!document.hidden) await Promise.allSettled([request("/api")]);
+  if (!document.hidden) await lookForChanges();
   setTimeout(watch, WATCH_MS);
 }
 

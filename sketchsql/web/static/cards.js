@@ -2,7 +2,7 @@
 
 import { open } from "./detail.js";
 import { html } from "./dom.js";
-import { fileName, inkPicture } from "./pictures.js";
+import { fileName, storedPicture } from "./pictures.js";
 import { action } from "./tasks.js";
 
 /** @import { Row } from "./api.js" */
@@ -11,20 +11,23 @@ import { action } from "./tasks.js";
 export function opener(row) {
   const name = `Open sketch ${row.id}, ${row.label || "no label"}`;
   const attributes = { type: "button", class: "picture", "data-key": `open ${row.id}`, "aria-label": name };
-  return html("button", { ...attributes, click: action(() => open(row)) }, inkPicture(row.picture));
+  return html("button", { ...attributes, click: action(() => open(row)) }, storedPicture(row));
 }
 
 /** Without a label, it goes by its file's name. @param {Row} row @param {Element[]} controls They go at its foot. */
 export function card(row, ...controls) {
   const file = fileName(row);
-  const name = String(row.label || file || "no label");
-  const origin = String((row.label && row.strokes && file) || row.author || `#${row.id}`);
+  const same = [row, ...(row.copies ?? [])];
+  const labels = [...new Set(same.map(({ label }) => label).filter(Boolean))].join(", ");
+  const name = labels || file || "no label";
+  const origin =
+    same.length > 1 ? `${same.length} copies` : (labels && row.strokes && file) || row.author || `#${row.id}`;
   return html(
     "li",
     { class: "card panel", "data-id": row.id },
     opener(row),
     html("span", { class: "score" }, row.similarity?.toFixed(2) ?? ""),
-    html("b", { class: row.label ? "name" : "name none", title: name }, name),
+    html("b", { class: labels ? "name" : "name none", title: name }, name),
     html("div", { class: "footer" }, html("span", { class: "note", title: origin }, origin), ...controls),
   );
 }

@@ -85,6 +85,10 @@ export const isElsewhere = ({ target }) =>
   (target instanceof HTMLInputElement && ["text", "search"].includes(target.type)) ||
   document.querySelector("dialog[open]") !== null;
 
+/** Lists of the rows that agree in a column. @param {Record<string, any>[]} rows @param {string} column */
+export const grouped = (rows, column) =>
+  [...new Set(rows.map((row) => row[column]))].map((key) => rows.filter((row) => row[column] === key));
+
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun, plural = `${noun}s`) =>
   `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;

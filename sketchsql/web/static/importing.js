@@ -1,8 +1,8 @@
 // Importing files that were dropped or chosen. Nothing is stored until the dialog's Import is pressed.
 
-import { about, upload } from "./api.js";
+import { about, lookForChanges, upload } from "./api.js";
 import { byId, counted, enable, field, html, sketches, typed } from "./dom.js";
-import { cause } from "./messages.js";
+import { cause, say } from "./messages.js";
 import { action } from "./tasks.js";
 
 /** @typedef {{path: string, file: File}} Upload Its path starts at the folder that was dropped, if one was. */
@@ -59,8 +59,10 @@ async function importAll() {
       faults.push(`${next.path}: ${cause(error)}`);
     }
   }
-  if (uploads !== waiting) return; // the dialog has moved on to other files
-  report(`Added ${sketches(added)}.${unchanged ? ` Already stored: ${sketches(unchanged)}.` : ""}`, faults);
+  await lookForChanges();
+  const outcome = `Added ${sketches(added)}.${unchanged ? ` Already stored: ${sketches(unchanged)}.` : ""}`;
+  if (dialog.open && uploads === waiting) report(outcome, faults);
+  else say(`The import has stopped. ${outcome}`);
 }
 
 /** @param {Iterable<File>} files @returns {Upload[]} */

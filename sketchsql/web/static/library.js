@@ -22,6 +22,20 @@ export function setAuthor(name) {
   library.dispatchEvent(new Event("author"));
 }
 
+/** A set of keys that this browser keeps for this database. @param {string} purpose */
+export function remembered(purpose) {
+  const name = `${purpose} of ${about.name}`;
+  /** @type {() => Set<string>} */
+  const keys = () => new Set(JSON.parse(localStorage.getItem(name) ?? "[]"));
+  /** @param {string} key */
+  const toggle = (key) => {
+    const all = keys();
+    if (!all.delete(key)) all.add(key);
+    localStorage.setItem(name, JSON.stringify([...all]));
+  };
+  return { keys, toggle };
+}
+
 /** @param {Row[]} rows @param {string} column */
 const options = (rows, column) => rows.map((row) => html("option", { value: row[column] }));
 

@@ -15,6 +15,9 @@ export function ink(strokes = pad.strokes) {
   return JSON.stringify(strokes.map((stroke) => ("pressure" in stroke[0] ? stroke : channels(stroke))));
 }
 
+/** What is to be done with the drawing: "shape", "topology", "spot" or "read". */
+export const method = () => /** @type {HTMLInputElement} */ (byId("method").querySelector(":checked")).value;
+
 /** Puts what sketch_json gave on the pad, and brings the pad into sight. @param {string} json */
 export function putOnPad(json) {
   location.hash = "draw";

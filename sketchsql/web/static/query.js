@@ -8,6 +8,7 @@ import { ink } from "./pad.js";
 
 const CARDS = 15; // at first, and for each More
 const PAGE_CARDS = 9; // for results inside pages, which are larger
+const ROWS_A_CARD = 6; // identical drawings share a card, so more rows are asked for than are shown
 
 /** @type {WeakMap<Drawing, Map<string, Query>>} The pad's Undo brings back the same array, and with it its queries. */
 const queries = new WeakMap();
@@ -25,7 +26,7 @@ export class Query {
   #id = null;
   #round = 0;
   #step;
-  #k;
+  #cards;
 
   /**
    * The query for this drawing and method. If strokes have only been added since `before`, the marks carry over.
@@ -45,7 +46,7 @@ export class Query {
   constructor(drawing, method) {
     this.drawing = drawing;
     this.method = method;
-    this.#k = this.#step = method === "spot" ? PAGE_CARDS : CARDS;
+    this.#cards = this.#step = method === "spot" ? PAGE_CARDS : CARDS;
   }
 
   /** The marks that it can use. Topology moves towards what is relevant, and ignores the rest. */
@@ -67,18 +68,24 @@ export class Query {
   }
 
   async results() {
-    const k = this.#k;
-    const values = { ink: ink(this.drawing), k, method: this.method };
+    const [cards, k] = [this.#cards, this.#rowsFor(this.#cards)];
     const reply = await (this.#id
-      ? run("results", { query_id: this.#id })
-      : run(this.method === "spot" ? "spot" : "search", values));
-    return { ...reply, more: reply.rows.length === k && k < about.limits.rows };
+      ? run("results", { query_id: this.#id, cards })
+      : run(this.method === "spot" ? "spot" : "search", { ink: ink(this.drawing), k, method: this.method, cards }));
+    const { found = reply.rows.length } = reply;
+    const shown = reply.rows.flatMap((row) => [row, ...(row.copies ?? [])]).length;
+    return { ...reply, more: cards < about.limits.rows && (shown < found || (found === k && k < about.limits.rows)) };
+  }
+
+  /** @param {number} cards */
+  #rowsFor(cards) {
+    return Math.min(this.method === "spot" ? cards : cards * ROWS_A_CARD, about.limits.rows);
   }
 
   async widen() {
-    const k = Math.min(this.#k + this.#step, about.limits.rows);
-    if (this.#id) await run("widen", { query_id: this.#id, k });
-    this.#k = k;
+    const cards = Math.min(this.#cards + this.#step, about.limits.rows);
+    if (this.#id) await run("widen", { query_id: this.#id, k: this.#rowsFor(cards) });
+    this.#cards = cards;
   }
 
   /** One round of feedback. */
@@ -88,7 +95,7 @@ export class Query {
     const before = await order();
     const writes = [];
     if (!this.#id) {
-      writes.push(await run("ask", { ink: ink(this.drawing), k: this.#k, method: this.method }));
+      writes.push(await run("ask", { ink: ink(this.drawing), k: this.#rowsFor(this.#cards), method: this.method }));
       this.#id = writes[0].rows[0].id;
     }
     const query_id = this.#id;

@@ -4,7 +4,7 @@ import { about, run } from "./api.js";
 import { opener } from "./cards.js";
 import { byId, enable, html, refill, showBlank, sketches, typed } from "./dom.js";
 import { kindChoices } from "./kinds.js";
-import { author, library, setAuthor } from "./library.js";
+import { author, library, remembered, setAuthor } from "./library.js";
 import { cause, say } from "./messages.js";
 import { inkPicture } from "./pictures.js";
 import { record } from "./sql.js";
@@ -15,8 +15,8 @@ import { view, whileShown } from "./views.js";
 
 const BATCH = 12; // questions from one reading of the author's ink
 const AUTHORS = 12; // offered, when the one who is named has no sketches
-const UNFIT = `unfit strokes of ${about.name}`; // where this browser keeps the strokes that are of no class
 
+const unfit = remembered("strokes of no class");
 const form = typed("question", HTMLFormElement);
 /** @type {Row[]} The first is on screen. */
 let queue = [];
@@ -27,19 +27,17 @@ const skipped = new Set();
 
 /** @param {Row} question */
 const key = ({ id, stroke }) => `${id} ${stroke}`;
-/** @returns {string[]} */
-const unfit = () => JSON.parse(localStorage.getItem(UNFIT) ?? "[]");
 const chosen = () => /** @type {RadioNodeList} */ (form.elements.namedItem("kind")).value;
 const whose = () => (author() ? `by ${author()}` : "without an author");
 
 async function read() {
-  const values = { author: author(), k: Math.min(BATCH + skipped.size + unfit().length, about.limits.rows) };
+  const values = { author: author(), k: Math.min(BATCH + skipped.size + unfit.keys().size, about.limits.rows) };
   const [{ sketches: count }] = (await run("authored", values)).rows;
   return { count, reply: count ? await run("questions", values) : null };
 }
 
 const update = updater(byId("asking"), read, (answer, error) => {
-  const passed = new Set([...skipped, ...unfit()]);
+  const passed = new Set([...skipped, ...unfit.keys()]);
   const doubtful = answer?.reply?.rows ?? [];
   [queue, asked] = [doubtful.filter((row) => !passed.has(key(row))), author()];
   if (queue.length) ask();
@@ -105,7 +103,7 @@ async function skip() {
 }
 
 async function fitsNone() {
-  localStorage.setItem(UNFIT, JSON.stringify([...unfit(), key(queue[0])]));
+  unfit.toggle(key(queue[0]));
   say("Nothing was learned, and this browser will not ask about that stroke again.");
   leave(queue[0]);
 }

@@ -5,7 +5,7 @@ import { card } from "./cards.js";
 import { byId, counted, enable, html, refill, showBlank, svg } from "./dom.js";
 import { library } from "./library.js";
 import { cause } from "./messages.js";
-import { pad, putOnPad } from "./pad.js";
+import { method, pad, putOnPad } from "./pad.js";
 import { Query } from "./query.js";
 import { record } from "./sql.js";
 import { action, updater } from "./tasks.js";
@@ -13,7 +13,6 @@ import { action, updater } from "./tasks.js";
 const YES = { name: "Relevant", style: "yes", icon: "M3 8.5l3.5 3.5L13 4.5" };
 const NO = { name: "Not relevant", style: "no", icon: "M4 4l8 8M12 4l-8 8" };
 
-const method = () => /** @type {HTMLInputElement} */ (byId("method").querySelector(":checked")).value;
 let query = Query.of(pad.strokes, method());
 let found = 0;
 /** @type {unknown} */
@@ -22,11 +21,11 @@ let failure;
 /** The results, and the marked sketches that are not among them. */
 async function find() {
   const asked = query;
-  if (!asked.drawing.length) return null;
+  if (!asked.drawing.length || asked.method === "read") return null;
   const results = await asked.results();
   const marked = new Set([...asked.marks.keys(), ...asked.pending]);
   const ids = [...marked].filter((id) => !results.rows.some((row) => row.id === id));
-  return { results, aside: ids.length ? (await run("marked", { ids: JSON.stringify(ids) })).rows : [] };
+  return { results, aside: ids.length ? (await run("sketches", { ids: JSON.stringify(ids) })).rows : [] };
 }
 
 const update = updater(byId("results"), find, (answer, error) => {

@@ -11,8 +11,9 @@ const SHOWN = 20; // characters of a value
 const TOKEN = /(:\w+|\bsketch_(?!id\b)\w+|\brecognize\b|\b[A-Z]{2,}\b)/;
 /** @type {Record<string, string[]>} For each view, the parts whose statements it shows. Those that only read come first. */
 const SLOTS = {
-  draw: ["search", "labels", "structure", "teach"],
+  draw: ["search", "symbols", "labels", "structure", "teach"],
   browse: ["browse", "edit"],
+  review: ["suspects", "edit"],
   strokes: ["questions", "answers", "answer"],
 };
 /** @type {Map<string, Reply[]>} */

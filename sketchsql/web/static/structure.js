@@ -1,7 +1,7 @@
 // The primitives and their relations, drawn over the ink.
 
 import { about, run } from "./api.js";
-import { byId, counted, field, html, svg, typed } from "./dom.js";
+import { byId, counted, field, grouped, html, svg, typed } from "./dom.js";
 import { warn } from "./messages.js";
 import { ink, pad } from "./pad.js";
 import { record } from "./sql.js";
@@ -47,10 +47,6 @@ const update = updater(overlay, inspect, (replies, error) => {
   );
   record("structure", ...(replies ?? []));
 });
-
-/** @param {Row[]} rows @param {string} column */
-const grouped = (rows, column) =>
-  [...new Set(rows.map((row) => row[column]))].map((key) => rows.filter((row) => row[column] === key));
 
 /** @param {number[]} from @param {number[]} to */
 const link = ([x1, y1], [x2, y2]) => svg("line", { class: "link", x1, y1, x2, y2 });

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from sketchsql.web.app import MAX_UPLOAD_BYTES
 
-from .user import MARKUP, results, settle, sql
+from .user import MARKUP, results, settle, sql, undo
 
 ICON = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24">{}</svg>'
 RING = ICON.format('<circle cx="12" cy="12" r="9" fill="none" stroke="red"/>')
@@ -111,3 +111,22 @@ def test_a_files_name_stays_text(visit, tmp_path):
     settle(page)
     expect(page.locator("#stored .card")).to_have_text(f"{MARKUP}ann")
     expect(page.locator("img[src=x]")).to_have_count(0)
+
+
+def test_an_icon_shows_as_its_own_picture_in_which_no_script_runs(visit, tmp_path):
+    page = visit(tmp_path / "icons.db", "browse")
+    scripted = CROSS.replace("<path", "<script>console.log('ran')</script><path onload='console.log(1)'")
+    page.set_input_files("#choose-import-files", {"name": "a.svg", "mimeType": "", "buffer": scripted.encode()})
+    page.click("#start-import")
+    expect(page.locator("#import-status")).to_have_text("Added 1 sketch.")
+    page.click("#close-import")
+    picture = page.locator("#stored img")
+    picture.evaluate("picture => picture.decode()")
+    with page.expect_download():
+        page.evaluate("address => location.assign(address)", picture.get_attribute("src"))
+    picture.click()
+    expect(page.locator("#detail-picture img, #detail-picture svg")).to_have_count(2)
+    page.click("#delete")
+    expect(picture).to_have_count(0)
+    undo(page)
+    picture.evaluate("picture => picture.decode()")

@@ -3,6 +3,7 @@
 from contextlib import closing
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 import sketchsql
@@ -34,13 +35,13 @@ def test_marks_refine_survive_a_stray_tap_and_can_be_withdrawn(visit, path):
     refined = refine(page)
     expect(page.locator("#progress")).to_have_text("Refined by 2 marks")
     expect(page.locator("#refine")).to_be_focused()
-    assert refined == [sketch for (sketch,) in sql(path, "SELECT id FROM sketch_results ORDER BY rank")]
+    assert refined == [sketch for (sketch,) in sql(path, "SELECT id FROM sketch_results ORDER BY rank LIMIT 15")]
     ratings = "SELECT sketch_id, relevant, round FROM sketch_ratings ORDER BY round"
     assert sql(path, ratings) == [(wanted, 1, 1), (rejected, 0, 2)]
     expect(page.locator("#statements figcaption").first).to_have_text("The results, with the marks applied")
     page.locator("#statements button").first.click()
     expect(page.locator("#messages")).to_contain_text("Copied")
-    assert [row[0] for row in sql(path, page.evaluate("navigator.clipboard.readText()"))] == refined
+    assert [row[0] for row in sql(path, page.evaluate("navigator.clipboard.readText()"))][:15] == refined
 
     draw(page, TAP)
     expect(page.locator("#progress")).to_have_text("2 marks to apply")
@@ -142,6 +143,43 @@ def test_a_hit_inside_a_page_shows_its_strokes_and_its_file(visit, path):
     assert hit.locator(".highlight").get_attribute("d").count("M") == len(symbols[0])
     hit.locator(".picture").click()
     expect(page.locator("#detail .highlight")).to_be_visible()
+
+
+def test_a_page_is_read_into_labelled_boxes(visit, path):
+    rng, names = np.random.default_rng(0), ["transistor", "lamp", "hex-nut", "speaker"]
+    drawn = [Writer(1).draw(SYMBOLS[name], rng, name) for name in names]
+    with closing(sketchsql.connect(path)) as db:
+        for name, ink in zip(names, drawn, strict=True):
+            db.add(ink, name)
+        whole = db.add(diagram(drawn, rng, wired=False).ink)
+    page = visit(path)
+    open_sketch(page, whole)
+    page.click("#read")
+    expect(page.locator("#page .box")).to_have_count(4)
+    assert sorted(page.locator("#page .box").all_inner_texts()) == sorted(names)
+    ink, boxes = page.locator("#page path").bounding_box(), [box.bounding_box() for box in page.locator(".box").all()]
+    for start, extent in [("x", "width"), ("y", "height")]:
+        covered = [min(box[start] for box in boxes), max(box[start] + box[extent] for box in boxes)]
+        assert covered == pytest.approx([ink[start], ink[start] + ink[extent]], abs=10)
+    page.get_by_label("Shape").check()
+    assert results(page)[0] == whole
+    expect(page.locator("#page")).to_be_hidden()
+
+
+def test_identical_drawings_share_a_card_with_all_their_names(visit, path):
+    for alias in "xy":
+        sql(path, "INSERT INTO sketches (ink, label) SELECT ink, ? FROM sketches WHERE id = 1", alias)
+    [(label,)] = sql(path, "SELECT label FROM sketches WHERE id = 1")
+    page = visit(path)
+    put_on_pad(page, 1)
+    found = results(page)
+    assert (len(found), found[0], {25, 26} & set(found)) == (15, 1, set())
+    expect(page.locator("#results .name").first).to_have_text(f"{label}, x, y")
+    page.click("#results [data-id='1'] .picture")
+    page.locator("#copies").get_by_role("button", name="y", exact=True).click()
+    expect(page.locator("#detail-title")).to_have_text("y")
+    page.click("#delete")
+    expect(page.locator("#results .name").first).to_have_text(f"{label}, x")
 
 
 def test_read_only_searches_and_offers_no_write(visit, path):
