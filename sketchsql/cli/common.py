@@ -13,7 +13,7 @@ from sketchsql.database import Database, connect
 from sketchsql.errors import SketchError
 from sketchsql.ink import Ink
 from sketchsql.sheet import Cell, contact_sheet
-from sketchsql.store import inks
+from sketchsql.store import inks, slim
 from sketchsql.transfer import origins
 
 _ACROSS = 6
@@ -70,6 +70,7 @@ def column(db: Database, name: str, sketch: int) -> str | None:
 
 def stored_cell(db: Database, sketch: int, caption: str) -> Cell:
     """A stored sketch on a contact sheet, as its original picture if it has one."""
+    slim.require_ink(db.store, db.store.state())
     return inks.exactly(db.store, np.array([sketch]))[0], caption, origins.pictures(db.store, [sketch]).get(sketch)
 
 

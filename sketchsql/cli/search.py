@@ -21,6 +21,7 @@ from sketchsql.errors import SketchError
 from sketchsql.ink import Ink
 from sketchsql.methods import METHODS
 from sketchsql.results import Hit, Match
+from sketchsql.store import slim
 
 _MOST_COPIES = 10_000  # that are read past, in search of k different drawings
 
@@ -62,7 +63,7 @@ def _whole(db: Database, query: Ink, ids: Ints | None, args: argparse.Namespace)
 
 def _drawings(db: Database, query: Ink, ids: Ints | None, args: argparse.Namespace) -> list[list[Match]]:
     """The k best drawings, each as all of its rows."""
-    if args.copies:
+    if args.copies or (db.store.state().slim and slim.lacks_ink(db.store)):  # only ink tells copies
         return [[match] for match in db.search(query, args.k, args.method, ids)]
     asked = args.k + 10
     while True:

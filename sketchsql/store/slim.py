@@ -11,7 +11,7 @@ from sketchsql.store import schema
 from sketchsql.store.derived import Derivation, Row
 from sketchsql.store.derived.embedding import EMBEDDING
 from sketchsql.store.derived.trace import TRACE
-from sketchsql.store.state import version_setting
+from sketchsql.store.state import State, version_setting
 from sketchsql.store.statements import Statements
 
 COLUMNS = {EMBEDDING: "code", TRACE: "trace"}  # of sketch_descriptions
@@ -29,9 +29,9 @@ def left_out() -> list[str]:
 def kept(sql: Statements, derivation: Derivation, ids: Ints) -> dict[int, list[Row]]:
     """The derivation's rows of those sketches that have them stored. The others' may be computed from their ink."""
     if derivation not in COLUMNS:
-        raise SketchError(f"a slim bundle has no {derivation.name}, which this needs: {_ORIGINAL} --slim")
+        raise lacking(derivation.name)
     if not _is_current(sql, derivation):  # thinned ink is near enough for both
-        if _lacks_ink(sql):
+        if lacks_ink(sql):
             raise SketchError(
                 "this bundle has no ink, and its vectors are from another version of sketchsql: "
                 "use that version, or bundle the original again"
@@ -47,10 +47,19 @@ def kept(sql: Statements, derivation: Derivation, ids: Ints) -> dict[int, list[R
     return {row[0]: [row] for row in rows}
 
 
-def require_ink(sql: Statements) -> None:
-    """For work that has found a sketch without strokes, to say why."""
-    if _lacks_ink(sql):
+def lacking(what: str) -> SketchError:
+    """The error for work that thinned ink would give other answers to."""
+    return SketchError(f"a slim bundle has no {what}, which this needs: {_ORIGINAL} --slim")
+
+
+def require_ink(sql: Statements, state: State) -> None:
+    """For work that reads stored strokes, for which thinned ink will do."""
+    if state.slim and lacks_ink(sql):
         raise SketchError(f"this bundle has no ink, which this needs: {_ORIGINAL} --no-ink")
+
+
+def lacks_ink(sql: Statements) -> bool:
+    return bool(sql.value(f"SELECT 1 {_DESCRIBED} WHERE ink IS NULL LIMIT 1"))
 
 
 def problems(sql: Statements) -> Iterator[tuple[int, str, str]]:
@@ -64,7 +73,3 @@ def problems(sql: Statements) -> Iterator[tuple[int, str, str]]:
 def _is_current(sql: Statements, derivation: Derivation) -> bool:
     stored = sql.value("SELECT value FROM main.sketch_bundle WHERE name = ?", version_setting(derivation))
     return bool(stored == derivation.version())
-
-
-def _lacks_ink(sql: Statements) -> bool:
-    return bool(sql.value(f"SELECT 1 {_DESCRIBED} WHERE ink IS NULL LIMIT 1"))

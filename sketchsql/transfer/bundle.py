@@ -2,6 +2,7 @@
 
 import re
 from importlib.util import find_spec
+from pathlib import PureWindowsPath
 
 import apsw
 
@@ -86,6 +87,7 @@ def make_slim(store: Store, keep_ink: bool) -> None:
             _thin(store)
         else:
             store.run("UPDATE main.sketches SET ink = NULL")
+        _drop_folders(store)
         rows = store.run(f"SELECT id, {inks.RAW_INK} FROM main.sketches JOIN sketch_descriptions ON id = sketch_id")
         store.run_many("REPLACE INTO sketch_checksums VALUES (?, ?)", [(key, inks.checksum(raw)) for key, raw in rows])
         store.run("DELETE FROM sketch_errors WHERE sketch_id IN (SELECT sketch_id FROM sketch_descriptions)")
@@ -107,6 +109,14 @@ def _thin(store: Store) -> None:
         if rows.ids:
             blobs = to_blobs([thinned(ink) for ink in rows.inks])
             store.run_many("UPDATE main.sketches SET ink = ? WHERE id = ?", zip(blobs, rows.ids, strict=True))
+
+
+def _drop_folders(store: Store) -> None:
+    """`import` records whole paths, which tell a page's visitors of the maker's computer."""
+    rows = store.rows("SELECT id, CAST(source AS BLOB) FROM main.sketches WHERE source IS NOT NULL")
+    paths = ((sketch, PureWindowsPath(store.text(source))) for sketch, source in rows)  # it takes either separator
+    names = [(path.name, sketch) for sketch, path in paths if path.root]
+    store.run_many("UPDATE main.sketches SET source = ? WHERE id = ?", names)
 
 
 def tidy(store: Store) -> None:

@@ -75,23 +75,28 @@ def test_it_says_what_it_cannot_do(path, samples, option, capsys):
         for ask in (lambda: db.search(ink, 3, "topology"), lambda: db.recognize(ink, None, "habit"), db.rebuild):
             with pytest.raises(SketchError, match="slim bundle"):
                 ask()
-        with pytest.raises(SketchError, match="slim bundle"):
-            db.spot(ink)
+        for ask in (lambda: db.spot(ink), lambda: db.execute("SELECT * FROM sketch_questions('writer-01')")):
+            with pytest.raises(SketchError, match="slim bundle"):
+                ask()
     for more, message in [([], "add --slim"), (["--slim", "--vec0"], "no float vectors")]:
         assert main(["bundle", str(out), str(out.with_name("again.db")), *more]) == 1
         assert message in capsys.readouterr().err
 
 
-def test_thinned_ink_serves_completion_and_no_ink_says_so(path, samples):
+def test_thinned_ink_serves_completion_and_no_ink_says_so(path, samples, capsys):
     with opened(bundled(path, "--slim")) as db:
         assert samples[0].label in [found.label for found in db.complete(samples[0].ink, k=3)]
         assert len(db.search(samples[0].ink, 1)[0].ink) == len(samples[0].ink)
     with opened(bundled(path, "--no-ink", name="bare.db")) as db:
         matches = db.search(samples[0].ink, 1)
-        for ask in (lambda: db.complete(samples[0].ink), lambda: matches[0].ink):
+        for ask in (lambda: db.complete(samples[0].ink), lambda: matches[0].ink, db.suspects):
             with pytest.raises(SketchError, match="no ink"):
                 ask()
         assert matches._repr_svg_() is None
+    path.with_name("query.json").write_text(samples[0].ink.to_json())
+    search = ["search", str(path.with_name("bare.db")), str(path.with_name("query.json"))]
+    assert (main(search), main([*search, "--sheet", str(path.with_name("sheet.svg"))])) == (0, 1)
+    assert "no ink" in capsys.readouterr().err
 
 
 @BOTH
@@ -192,6 +197,15 @@ def test_pictures_stay_with_the_ink(path):
     plain(path, "INSERT INTO sketch_origins VALUES (1, '[0]', NULL, x'89504e47'), (2, '[0]', NULL, NULL)")
     assert plain(bundled(path, "--slim"), "SELECT * FROM sketch_origins") == [(1, None, None, b"\x89PNG")]
     assert plain(bundled(path, "--no-ink", name="bare.db"), "SELECT * FROM sketch_origins") == []
+
+
+def test_the_makers_folders_are_not_shipped(path):
+    sources = ["/home/private/a.svg", "C:\\Users\\private\\b.svg", "notes/c", "https://example.org/d"]
+    with opened(path) as db:
+        db.executemany("UPDATE sketches SET source = ?2 WHERE id = ?1", enumerate(sources, 1))
+    out = bundled(path, "--slim")
+    assert [row[0] for row in plain(out, "SELECT source FROM sketches LIMIT 4")] == ["a.svg", "b.svg", *sources[2:]]
+    assert b"private" not in out.read_bytes()
 
 
 def test_packing_loses_nothing(db, samples):

@@ -9,7 +9,7 @@ from sketchsql import curation
 from sketchsql.arrays import Ints
 from sketchsql.ink import Ink
 from sketchsql.results import Suspect
-from sketchsql.store import inks
+from sketchsql.store import inks, slim
 from sketchsql.store.query.shape import embeddings
 from sketchsql.store.snapshot import Cache, Snapshot
 from sketchsql.store.store import Store
@@ -58,6 +58,7 @@ class _Originals(Cache):
         self._within = None if within is None else np.frombuffer(within, np.int64)
 
     def reload(self, snapshot: Snapshot) -> None:
+        slim.require_ink(snapshot, snapshot.mark.state)
         wanted = snapshot.ids("SELECT id FROM main.sketches") if self._within is None else self._within
         ids, prints = list[int](), []
         for rows in inks.read(snapshot, wanted):

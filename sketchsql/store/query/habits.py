@@ -11,7 +11,7 @@ from sketchsql.ink import Batch
 from sketchsql.recognition import habit
 from sketchsql.recognition.answer import Answer
 from sketchsql.recognition.habit import HabitForest, StrokeSVM
-from sketchsql.store import inks
+from sketchsql.store import inks, slim
 from sketchsql.store.classifiers import Author, Classifiers
 from sketchsql.store.snapshot import Cache, Snapshot
 from sketchsql.store.store import Store
@@ -30,6 +30,8 @@ class _Example(NamedTuple):
 def recognize(store: Store, batch: Batch, author: Author, exact: bool, within: Ints | None) -> Answer:
     """Every taught label's score for one drawing, from 0 to 1."""
     with store.snapshot() as snapshot:
+        if snapshot.mark.state.slim:
+            raise slim.lacking("habits")
         forests = snapshot.cache(_Forests) if within is None else snapshot.cache(_Forests, within.tobytes())
         [drawing] = habit.describe(batch, classifier(store, author))
     return habit.answer(drawing, forests.of(author), forests.of(None), exact)

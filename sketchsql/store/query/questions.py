@@ -8,7 +8,7 @@ import numpy as np
 
 from sketchsql.ink import Ink
 from sketchsql.recognition import habit
-from sketchsql.store import inks
+from sketchsql.store import inks, slim
 from sketchsql.store.classifiers import Author, Classifiers
 from sketchsql.store.snapshot import Snapshot
 from sketchsql.store.store import Store
@@ -25,6 +25,8 @@ class Question(NamedTuple):
 def questions(store: Store, author: Author, k: int) -> list[Question]:
     """The k strokes of the author's sketches that lie nearest to a hyperplane, if they lie within `MARGIN`."""
     with store.snapshot() as snapshot:
+        if snapshot.mark.state.slim:
+            raise slim.lacking("habits")
         return heapq.nsmallest(k, _doubtful(snapshot, author), key=lambda question: question.margin)
 
 

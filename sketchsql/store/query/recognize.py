@@ -68,11 +68,11 @@ class _Stages(Cache):
         if len(self._known) > _MOST_STAGED:
             self.reload(snapshot)
         if missing := set(openings).difference(self._known):
+            slim.require_ink(snapshot, snapshot.mark.state)
             found = inks.read(snapshot, np.array([sketch for sketch, _ in missing]))
             drawn = {sketch: ink for rows in found for sketch, ink in zip(rows.ids, rows.inks, strict=True)}
             for sketch, backwards in missing:
                 if sketch not in drawn:
-                    slim.require_ink(snapshot)
                     raise DamageError("a sketch has vectors but no valid ink")
                 self._known[sketch, backwards] = auto.stages(Batch.of([drawn[sketch]]), backwards)
         return [self._known[opening] for opening in openings]

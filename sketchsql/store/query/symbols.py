@@ -9,7 +9,7 @@ from sketchsql.arrays import Ints
 from sketchsql.ink import Batch, Ink
 from sketchsql.recognition.auto import Examples
 from sketchsql.results import Symbol
-from sketchsql.store import inks
+from sketchsql.store import inks, slim
 from sketchsql.store.query.examples import taught
 from sketchsql.store.query.recognize import recognize_each
 from sketchsql.store.snapshot import Cache, Snapshot
@@ -54,6 +54,7 @@ class _Vocabulary(Cache):
             return
 
         def drawings(rows: Ints) -> Batch:
+            slim.require_ink(snapshot, snapshot.mark.state)
             return Batch.of(inks.exactly(snapshot, examples.ids[rows]))
 
         self._examples, self.names, self.size = examples, examples.names, _EXAMPLE_BYTES * len(examples)
