@@ -8,12 +8,13 @@ from skimage.morphology import skeletonize
 
 from sketchsql.arrays import Bools, Floats, Points, offsets, owners
 
-_SPUR = 1.4  # radii of the ink at a junction: a branch whose ink ends this near to it is a corner or a bump
+_SPUR = 1.7  # radii of the ink at a junction: a branch whose ink ends this near to it is a corner or a bump
 _ROUGH_SPUR = 2.2  # the same in a photograph, where ink has blots and ragged edges
 _STUB = 0.2  # of the drawing's size
 _CROSSING = 1.3  # of the sum of two junctions' radii: if they are nearer, they are one crossing that thinning split
 _AIM = 3.0  # radii along a branch at which its direction is taken, clear of the bend that a junction gives it
 _STRAIGHT = 0.5  # the cosine of the sharpest turn that a stroke takes through a junction
+_SMOOTHING = 4  # passes of [1 2 1] / 4, which take out the pixels' stairs; more would round corners
 _STEP = 3  # pixels between the points that are kept
 
 Branch = list[int]  # neighbouring pixels of the skeleton, by number
@@ -122,14 +123,22 @@ def _joined(branches: list[Branch], places: list[complex], radius: list[float]) 
         if len(ends) == 2:
             onward[ends[0]], onward[ends[1]] = ends[1], ends[0]
         elif len(ends) > 2:
-            pairs = combinations([(heading(end), end) for end in ends], 2)
-            for cosine, one, other in sorted(((u * v.conjugate()).real, p, q) for (u, p), (v, q) in pairs):
-                if cosine < -_STRAIGHT and one not in onward and other not in onward:
-                    onward[one], onward[other] = other, one
-            left = [end for end in ends if end not in onward]
-            if len(left) == len(ends):  # a fork: nothing runs straight through, but a bridge must not leave a gap
-                onward[one], onward[other] = other, one
+            onward |= _paired({end: heading(end) for end in ends})
     return _chains(branches, onward, bridges)
+
+
+def _paired(headings: dict[_End, complex]) -> dict[_End, _End]:
+    """The ends that run on into one another at a junction: the straightest pairs, and then the two that are left."""
+    pairs = sorted(((u * v.conjugate()).real, p, q) for (p, u), (q, v) in combinations(headings.items(), 2))
+    onward: dict[_End, _End] = {}
+    for cosine, one, other in pairs:
+        if cosine < -_STRAIGHT and one not in onward and other not in onward:
+            onward |= {one: other, other: one}
+    left = [end for end in headings if end not in onward]
+    if not onward or len(left) == 2:  # the barbs of an arrow, or the arms of a K or a fork
+        one, other = left if onward else pairs[0][1:]
+        onward |= {one: other, other: one}
+    return onward
 
 
 def _chains(branches: list[Branch], onward: dict[_End, _End], used: set[int]) -> list[Branch]:
@@ -155,6 +164,7 @@ def _smoothed(points: Points, chains: list[Branch]) -> list[Points]:
     line = points[np.concatenate(chains)]
     inner = np.ones(len(line), bool)
     inner[bounds[:-1]] = inner[bounds[1:] - 1] = False
-    line[1:-1] += inner[1:-1] * (line[:-2] + line[2:] - 2 * line[1:-1]) / 3  # a mean of three; more would round corners
+    for _ in range(_SMOOTHING):
+        line[1:-1] += inner[1:-1] * (line[:-2] + line[2:] - 2 * line[1:-1]) / 4
     kept = ~inner | ((np.arange(len(line)) - bounds[owners(counts)]) % _STEP == 0)
     return np.split(line[kept], kept.cumsum()[bounds[1:-1] - 1])

@@ -14,10 +14,8 @@ _PEN = 4.0  # pixels: the picture is scaled until its lines are this wide
 _SMALLEST = 128  # pixels along the longer side, however broad the pen
 _BLUR = 0.9  # pixels: evens out grain and the pencil's texture
 _FAINTEST = 0.07  # darkness: with no line darker than this, the page is blank
-_WEAK, _STRONG = (
-    0.3,
-    0.6,
-)  # of the ink's darkness: a piece of ink is all darker than the first, and somewhere the second
+_WEAK = 0.3  # of the usual line's darkness: all ink is darker
+_STRONG = 0.6  # and each piece of it is somewhere darker than this
 _CORE = 0.6  # of the darkest within a pen's width: paler pixels are a line's blurred edge, or the gap between two
 _RULE = 1.3  # times a ruled line's darkness: ink on it is darker
 _SPECK = 1.0  # squares of the pen's width: less ink is dirt, and a smaller hole is grain
@@ -74,9 +72,8 @@ def _without_dirt(ink: Bools, strong: Bools) -> Bools:
     kept = (areas >= _SPECK * _PEN**2) & (np.bincount(pieces[ink & strong], minlength=count + 1) > 0)
     at_edge = border(pieces)
     margin = int(_MARGIN * min(ink.shape))
-    within = np.bincount(
-        pieces[margin : ink.shape[0] - margin, margin : ink.shape[1] - margin].ravel(), None, count + 1
-    )
+    inner = pieces[margin : ink.shape[0] - margin, margin : ink.shape[1] - margin]
+    within = np.bincount(inner.ravel(), minlength=count + 1)
     kept &= within > 0
     kept[at_edge] &= within[at_edge] >= _CUT_OFF * (areas * kept).max()
     holes, _ = ndimage.label(~kept[pieces])

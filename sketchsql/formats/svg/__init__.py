@@ -54,7 +54,7 @@ def _is_pen(shape: Shape, paper: Colour) -> bool:
         return bool(shape.stroke)
     if contrast(shape.stroke, paper) < UNSEEN <= contrast(shape.fill, paper):
         return False
-    return contrast(shape.stroke, shape.fill.colour) >= UNSEEN or shape.thickness >= _SLENDER * shape.box.size
+    return contrast(shape.stroke, shape.fill.colour) >= UNSEEN or shape.thickness() >= _SLENDER * shape.box.size
 
 
 def _boldest(shapes: list[Shape], page: Box) -> float:

@@ -5,7 +5,8 @@ from statistics import median
 
 import numpy as np
 
-from sketchsql.formats.svg.geometry import join
+from sketchsql.arrays import Ints
+from sketchsql.formats.svg.geometry import Box, join
 from sketchsql.formats.svg.painting import Canvas, topmost
 from sketchsql.formats.svg.shape import Shape
 from sketchsql.formats.svg.stationery import seen
@@ -15,6 +16,7 @@ from sketchsql.tracing.colours import THICKNESS, inks, trace_colours
 from sketchsql.tracing.solids import solid_from
 
 _SMALLEST, _FINEST = 112, 4096  # pixels along the whole drawing's longer side
+_NEAR_ENOUGH = 0.85  # of the pixels that the ink's thickness asks for
 
 
 def traced_lines(shapes: Sequence[Shape], paper: Colour, drawn: Sequence[Line] = (), boldest: float = 0) -> list[Line]:
@@ -31,10 +33,8 @@ def traced_lines(shapes: Sequence[Shape], paper: Colour, drawn: Sequence[Line] =
     if not min(box.width, box.height) > 0:
         return []
     size = join([box, *(line.shape.box.cut(line.shape.window) for line in drawn)]).size
-    thickness = median(shape.thickness + shape.width for shape in inked)
-    canvas = Canvas.over(box, box.size / max(min(size / _SMALLEST, thickness / THICKNESS), size / _FINEST), shapes)
+    canvas, owners = _painted(shapes, ink, box, size)
     corner, scale = canvas.corner, canvas.scale
-    owners = topmost(shapes, canvas)
     pen = median(line.shape.width for line in drawn) if drawn else None
     thickest = max(boldest, solid_from(size, pen)) * scale if boldest or drawn else None
     strokes = trace_colours(ink[owners], thickest, [(line.points - corner) * scale for line in drawn])
@@ -44,3 +44,16 @@ def traced_lines(shapes: Sequence[Shape], paper: Colour, drawn: Sequence[Line] =
         under = np.bincount(canvas.look(owners, points), minlength=2)[1:] if len(shapes) > 1 else np.ones(1)
         lines.append(Line(points, shapes[int(under.argmax())] if under.any() else inked[0]))
     return lines
+
+
+def _painted(shapes: Sequence[Shape], ink: Ints, box: Box, size: float) -> tuple[Canvas, Ints]:
+    """On the smallest canvas, and again on a finer one if that shows the ink to be thin. `size` is the drawing's."""
+    canvas = Canvas.over(box, _SMALLEST * box.size / size, shapes)
+    owners = topmost(shapes, canvas)
+    areas = np.bincount(owners.ravel(), minlength=len(ink)) / canvas.scale**2
+    thickness = median(shapes[n - 1].thickness(areas[n]) + shapes[n - 1].width for n in np.flatnonzero(ink).tolist())
+    pixel = max(thickness / THICKNESS, size / _FINEST)
+    if pixel * canvas.scale > _NEAR_ENOUGH:
+        return canvas, owners
+    canvas = Canvas.over(box, box.size / pixel, shapes)
+    return canvas, topmost(shapes, canvas)

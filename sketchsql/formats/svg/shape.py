@@ -40,13 +40,16 @@ class Shape:
 
     @cached_property
     def area(self) -> float:
+        """Too small if separate rings run opposite ways, since each then counts as a hole in the other."""
         return abs(sum(map(area, self.lines)))
 
     @cached_property
-    def thickness(self) -> float:
-        """Twice the area over the outline's length: a line's width, or a disc's radius."""
-        outline = sum(np.abs(line[1:] - line[:-1]).sum() + abs(line[-1] - line[0]) for line in self.lines)
-        return float(2 * self.area / (outline or 1))
+    def perimeter(self) -> float:
+        return float(sum(np.abs(line[1:] - line[:-1]).sum() + abs(line[-1] - line[0]) for line in self.lines))
+
+    def thickness(self, painted_area: float = 0) -> float:
+        """Twice the area over the perimeter: a line's width, or a disc's radius."""
+        return 2 * max(self.area, painted_area) / (self.perimeter or 1)
 
     @property
     def is_closed(self) -> bool:
