@@ -6,7 +6,7 @@ import { Surface } from "../../sketchsql/web/static/surface.js";
 import { card } from "./cards.js";
 import { Lessons } from "./lessons.js";
 
-const SHOWN = 24; // results
+const SHOWN = 30; // results
 const SPARE = 4; // sketches searched for each result, since several may have one name
 const HINT = "Click a result to copy its name. If it is missing, teach it.";
 
@@ -89,10 +89,9 @@ async function teach(event) {
   event.preventDefault();
   const [name, ink] = [element("name").value.trim(), pad.strokes];
   if (!name) return;
-  element("learn").disabled = true;
-  await (await ready).lessons.teach(ink, name);
   element("name").value = "";
   element("name").blur(); // so that a phone's keyboard leaves the results in sight
+  await (await ready).lessons.teach(ink, name);
   await Promise.all([showResults(), showLessons()]);
   say(`Taught ${name}`);
 }

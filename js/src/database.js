@@ -4,14 +4,14 @@
 import * as check from "./arguments.js";
 import { Bundle } from "./bundle.js";
 import { shown, SketchError } from "./errors.js";
-import { Graphs, vectorOf } from "./graphs.js";
+import { Graphs, preload, vectorOf } from "./graphs.js";
 import { readInk, toJson } from "./ink.js";
 import { library, Sqlite } from "./sqlite.js";
 import { Column, Table } from "./table.js";
 
 /** @type {typeof api.open} */
 export async function open(source) {
-  const [sqlite3, bytes] = await Promise.all([library(), bytesOf(source)]);
+  const [sqlite3, bytes] = await Promise.all([library(), bytesOf(source), preload()]);
   const sql = new Sqlite(sqlite3, bytes);
   /** @type {Graphs | undefined} */
   let graphs;

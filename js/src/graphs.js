@@ -7,6 +7,13 @@ import { SketchError } from "./errors.js";
 
 /** @typedef {Record<string, Tensor>} Tensors */
 
+/** Starts on the runtime's large .wasm file, so that it need not wait for the bundle to arrive. */
+export async function preload() {
+  env.wasm.numThreads ||= 1; // unless the app has chosen: the graphs are too small to gain from a pool of workers
+  // Only making a session starts it. This one fails, and any failure to load is met again by the first real one.
+  await InferenceSession.create(new Uint8Array()).catch(() => {});
+}
+
 export class Graphs {
   #read;
   /** @type {Map<string, InferenceSession>} */
@@ -91,7 +98,6 @@ export class Graphs {
 
   /** @param {string} name */
   async #load(name) {
-    env.wasm.numThreads ||= 1; // unless the app has chosen: the graphs are too small to gain from a pool of workers
     const file = this.#read(name);
     try {
       const session = await InferenceSession.create(file, { enableCpuMemArena: false, enableMemPattern: false });
