@@ -17,12 +17,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with closing(connect(args.db, readonly=True)) as db:
         problems = check(db.store)
-        sound = db.store.state().sound()
+        sound, slim = db.store.state().sound(), db.store.state().slim
         junk = db.store.value("SELECT count(*) FROM sketch_errors") if sound else 0
     if problems or args.json:
         print_rows(Problem._fields, problems, args.json)
     if any(problem.table == "file" for problem in problems):
         advice = "SQLite's own structure is damaged: restore a backup, or try `.recover` in the sqlite3 shell."
+    elif slim and problems:
+        advice = f"{len(problems):,} problems. A slim bundle cannot be mended: bundle the original again."
+    elif slim:
+        advice = "No problems. This is a slim bundle, so its vectors cannot be compared with their ink."
     elif problems:
         advice = f"{len(problems):,} problems. `sketchsql rebuild` derives everything again from the ink."
     elif not sound:

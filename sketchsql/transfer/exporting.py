@@ -95,7 +95,8 @@ def _rows(store: Store, where: str, summary: ExportSummary) -> Iterator[_Row]:
         try:
             ink = as_ink(raw)
         except SketchError as error:
-            summary.errors.append((sketch, str(error)))
+            dropped = raw is None and store.state().slim
+            summary.errors.append((sketch, "its bundle was made with --no-ink" if dropped else str(error)))
             continue
         summary.written += 1
         yield _Row(sketch, ink, label, author, source, _meta(meta))

@@ -41,7 +41,7 @@ def answers(db, samples):
     """Every search's ids and every label, and their distances and scores."""
     found = [(match.id, match.distance) for one in samples[24:36] for match in db.search(one.ink, 5)]
     found += [(named.label, named.score) for one in samples[24:36] for named in db.candidates(one.ink, one.author)]
-    return [name for name, _ in found], pytest.approx([number for _, number in found], abs=1e-4)
+    return zip(*found, strict=True)
 
 
 @pytest.fixture
@@ -51,13 +51,14 @@ def later_model(monkeypatch):
 
 @BOTH
 @pytest.mark.parametrize("readonly", [True, False])
-def test_it_answers_as_the_original_and_opening_changes_nothing(path, samples, option, readonly):
+def test_it_answers_as_the_original_and_opening_changes_nothing(path, samples, option, readonly, capsys):
     out = bundled(path, option)
     made = out.read_bytes()
     with opened(path) as original, opened(out, readonly) as slim:
         (names, numbers), (wanted_names, wanted) = answers(slim, samples), answers(original, samples)
-        assert (names, numbers.expected) == (wanted_names, wanted)
+        assert (names, numbers) == (wanted_names, pytest.approx(wanted, abs=1e-4))
     assert main(["check", str(out)]) == 0
+    assert "slim bundle" in capsys.readouterr().err
     assert out.read_bytes() == made
 
 
@@ -97,6 +98,8 @@ def test_thinned_ink_serves_completion_and_no_ink_says_so(path, samples, capsys)
     search = ["search", str(path.with_name("bare.db")), str(path.with_name("query.json"))]
     assert (main(search), main([*search, "--sheet", str(path.with_name("sheet.svg"))])) == (0, 1)
     assert "no ink" in capsys.readouterr().err
+    assert main(["export", str(path.with_name("bare.db"))]) == 1
+    assert "--no-ink" in capsys.readouterr().err
 
 
 @BOTH
