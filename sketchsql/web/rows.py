@@ -47,6 +47,8 @@ def for_page(row: dict[str, Any], size: int) -> dict[str, object]:
 
 def without_repeats(rows: list[dict[str, Any]], count: int) -> list[dict[str, Any]]:
     """The first row of each of the first `count` different drawings, with the ids and labels of its `copies`."""
+    if any(row["ink"] is None for row in rows):  # a bundle without ink
+        return rows[:count]
     return [
         first | {"copies": [{"id": copy["id"], "label": copy["label"]} for copy in copies]}
         for first, *copies in distinct(rows, count, lambda row: as_ink(row["ink"]))

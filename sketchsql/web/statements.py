@@ -96,7 +96,8 @@ _LIBRARY = {
         "Changed the sketch. NULL keeps a value, and '' clears it",
         """
         UPDATE sketches
-        SET label = nullif(coalesce(:label, label), ''), author = nullif(coalesce(:author, author), '')
+        SET label = nullif(coalesce(:label, label), ''),
+          author = nullif(coalesce(:author, author), '')
         WHERE id = :id RETURNING id""",
         Kind.EDIT,
         if_none=_DELETED,

@@ -6,7 +6,9 @@ from contextlib import closing, contextmanager, suppress
 
 import apsw
 
+from sketchsql.database import Database
 from sketchsql.errors import SketchError
+from sketchsql.store import sync
 
 _KEPT = 100  # writes
 _TABLES = ("sketches", "sketch_stroke_labels")
@@ -20,7 +22,7 @@ class Undo:
         self._inverses: dict[str, bytes] = {}
 
     @contextmanager
-    def record(self, db: apsw.Connection) -> Iterator[str]:
+    def record(self, db: Database) -> Iterator[str]:
         """Yields the token by which `take_back` undoes what is written inside the block."""
         token = secrets.token_hex(8)  # not a count, which after a restart would name another write
         with closing(apsw.Session(db, "main")) as session:
@@ -31,12 +33,13 @@ class Undo:
         if len(self._inverses) > _KEPT:
             del self._inverses[next(iter(self._inverses))]
 
-    def take_back(self, db: apsw.Connection, token: str) -> None:
+    def take_back(self, db: Database, token: str) -> None:
         if token not in self._inverses:
             raise SketchError("that can no longer be undone")
         with db:
             try:
-                apsw.Changeset.apply(self._inverses[token], db, filter=_TABLES.__contains__)
+                with sync.writing(db.store):  # this checks no ink, so what another tool stored comes back as it was
+                    apsw.Changeset.apply(self._inverses[token], db, filter=_TABLES.__contains__)
             except apsw.AbortError:
                 raise SketchError("that cannot be undone, because the row has changed since") from None
             for table in _ATTACHED:

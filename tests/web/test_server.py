@@ -202,15 +202,25 @@ def test_odd_ink_is_answered(client):
         assert [len(rows(client, name, ink=json.dumps(ink))) for name in ("search", "candidates")] == [5, 5]
 
 
-def test_what_other_tools_wrote_can_be_seen_and_deleted(client, path):
+def test_what_other_tools_wrote_can_be_seen_deleted_and_brought_back(client, path):
     largest = str(2**63 - 1)
     plain(path, f"INSERT INTO sketches (id, ink, label, author) VALUES ({largest}, 'no', CAST(x'41ff' AS TEXT), x'42')")
     first, second = rows(client, "browse", from_id=largest, k=2)
     assert first == {"id": largest, "label": "A\ufffd", "author": "B", "source": None, "page": None, "picture": None}
     assert (second["id"], second["picture"][:4]) == ("24", "<svg")
     assert "A\ufffd" in [row["label"] for row in rows(client, "labels")]
-    rows(client, "delete", id=largest)
+    undo = edit(client, "delete", id=largest)
     assert rows(client, "count") == [{"sketches": 24}]
+    assert undo().status_code == 200
+    assert rows(client, "browse", from_id=largest, k=1) == [first]
+
+
+def test_a_bundle_without_ink_can_be_searched(serve, path, samples):
+    bundle = path.with_name("bundle.db")
+    assert main(["bundle", str(path), str(bundle), "--no-ink"]) == 0
+    bundle.replace(path)
+    found = rows(serve(readonly=True), "search", ink=samples[2].ink.to_json(), cards=2)
+    assert (len(found), found[0]["id"], found[0]["picture"]) == (2, "3", None)
 
 
 def test_a_round_outlives_the_deletion_of_a_rated_sketch(client, path):

@@ -19,13 +19,11 @@ export async function open(row) {
   id = sketch.id;
   const facts = [`Sketch ${id}`, sketch.source && `from ${sketch.source}`, sketch.page && `page ${sketch.page}`];
   byId("detail-title").textContent = sketch.label || fileName(sketch) || "No label";
-  byId("detail-picture").replaceChildren(
-    ...[storedPicture(sketch), ...(sketch.original && !sketch.strokes ? [inkPicture(sketch.picture, false)] : [])].map(
-      (picture) => html("div", { class: "picture" }, picture),
-    ),
-  );
+  const pictures = [storedPicture(sketch)];
+  if (pictures[0] instanceof HTMLImageElement) pictures.push(inkPicture(sketch.picture, false));
+  byId("detail-picture").replaceChildren(...pictures.map((picture) => html("div", { class: "picture" }, picture)));
   showCopies(row);
-  if (dialog.querySelector("img")) facts.push("the picture, and the lines traced from it");
+  if (pictures.length > 1) facts.push("the picture, and the lines traced from it");
   if (dialog.querySelector(".starts")) facts.push("a dot marks where a stroke starts");
   byId("detail-facts").textContent = facts.filter(Boolean).join(" · ");
   field("new-label").defaultValue = sketch.label ?? "";

@@ -80,6 +80,16 @@ export function showBlank(id, texts) {
   texts?.forEach((text, n) => (byId(id).children[n].textContent = text));
 }
 
+/**
+ * The attributes of an element that lights others up while it is pointed at, tapped or focused.
+ * @param {Element[]} elements
+ */
+export function lighting(elements) {
+  /** @param {boolean} lit */
+  const light = (lit) => () => elements.forEach((element) => element.classList.toggle("lit", lit));
+  return { tabindex: 0, pointerenter: light(true), pointerleave: light(false), focus: light(true), blur: light(false) };
+}
+
 /** Whether a key or a paste belongs to a text field or a dialog, not to the pad. @param {Event} event */
 export const isElsewhere = ({ target }) =>
   (target instanceof HTMLInputElement && ["text", "search"].includes(target.type)) ||

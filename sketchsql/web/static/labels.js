@@ -4,7 +4,7 @@ import { database, run } from "./api.js";
 import { byId, enable, field, html, refill, typed } from "./dom.js";
 import { author, library } from "./library.js";
 import { cause, say } from "./messages.js";
-import { ink, pad } from "./pad.js";
+import { ink, method, pad } from "./pad.js";
 import { record } from "./sql.js";
 import { action, undoButton, updater } from "./tasks.js";
 
@@ -17,9 +17,9 @@ const label = () => field("label").value.trim() || null;
 
 async function predict() {
   const values = { ink: ink(), author: author(), k: CANDIDATES };
-  const method = recognizer.value;
-  if (!values.ink) return null;
-  return method === "complete" ? run("complete", values) : run("candidates", { ...values, method });
+  if (!values.ink || method() === "read") return null;
+  if (recognizer.value === "complete") return run("complete", values);
+  return run("candidates", { ...values, method: recognizer.value });
 }
 
 const update = updater(byId("candidates"), predict, (reply, error) => {
@@ -42,6 +42,7 @@ function verdict(reply, best) {
 
 /** @param {Reply | null} reply @param {boolean} byHabit */
 function note(reply, byHabit) {
+  if (method() === "read") return "Read page labels each symbol, not the drawing as a whole.";
   if (!reply) return "Likely labels appear as you draw.";
   if (!reply.rows.length) return "No sketch has a label yet.";
   return byHabit ? "A habit score compares only the kinds, order and directions of the strokes, not the shape." : "";
@@ -87,6 +88,7 @@ pad.addEventListener("change", () => {
   update();
 });
 recognizer.addEventListener("change", update);
+byId("method").addEventListener("change", update);
 byId("label").addEventListener("input", showButton);
 byId("teach").addEventListener("submit", action(teach));
 database.addEventListener("changed", update);

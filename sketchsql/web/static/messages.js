@@ -13,7 +13,7 @@ export const say = (text, button) => show("passing", text, button, button ? LONG
 /** @param {unknown} error */
 export const warn = (error) => show("passing failure", cause(error), undefined, LONG_MS);
 
-/** A message that stays until it is closed, or its button is pressed. @param {string} text @param {HTMLElement} button */
+/** It stays until it is closed, or its button is pressed. @param {string} text @param {HTMLElement} button */
 export const keepSaying = (text, button) => show("lasting", text, button);
 
 /** An error's message, as a sentence. @param {unknown} error */

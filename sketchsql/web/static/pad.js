@@ -4,7 +4,10 @@ import { byId, enable, isElsewhere, typed } from "./dom.js";
 import { Surface } from "./surface.js";
 import { view } from "./views.js";
 
-export const pad = new Surface(typed("pad", SVGSVGElement));
+const CROWDED = 24; // strokes; more than these are a page, and are shown with a finer pen
+
+const surface = typed("pad", SVGSVGElement);
+export const pad = new Surface(surface);
 
 /** The drawing as JSON text, or null if there is none. A stroke without pressure takes the shorter layout. */
 export function ink(strokes = pad.strokes) {
@@ -25,7 +28,8 @@ export function putOnPad(json) {
   pad.load(JSON.parse(json));
 }
 
-function showButtons() {
+function show() {
+  surface.classList.toggle("crowded", pad.strokes.length > CROWDED);
   enable(byId("undo"), pad.canUndo);
   enable(byId("redo"), pad.canRedo);
   enable(byId("clear"), pad.strokes.length > 0);
@@ -41,5 +45,5 @@ document.addEventListener("keydown", (event) => {
 byId("undo").addEventListener("click", () => pad.undo());
 byId("redo").addEventListener("click", () => pad.redo());
 byId("clear").addEventListener("click", () => pad.clear());
-pad.addEventListener("change", showButtons);
-showButtons();
+pad.addEventListener("change", show);
+show();

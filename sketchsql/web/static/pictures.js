@@ -12,7 +12,7 @@ const MOST_STARTS = 3; // strokes: enough for a gesture; in a larger drawing the
  * @param {string | null} text
  */
 export function inkPicture(text, withStarts = true) {
-  if (text === null) return html("span", { class: "note" }, "not valid ink");
+  if (text === null) return html("span", { class: "note" }, "no valid ink");
   const picture = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
   const starts = text.match(/M[\d.]+ [\d.]+/g) ?? [];
   if (withStarts && !picture.querySelector(".highlight") && starts.length <= MOST_STARTS)

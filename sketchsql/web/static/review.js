@@ -14,7 +14,7 @@ import { whileShown } from "./views.js";
 const SUSPECTS = 24; // at first, and for each More
 
 const kept = remembered("kept labels");
-/** @type {Row[] | null} Null until they are judged. One that is dealt with stays, so that no card moves under the pointer. */
+/** @type {Row[] | null} Null until judged. One that is dealt with stays, so no card moves under the pointer. */
 let suspects = null;
 let wanted = SUSPECTS;
 
@@ -29,9 +29,8 @@ async function read() {
     record("suspects", reply);
   }
   const shown = suspects.slice(0, wanted);
-  const { rows } = await run("sketches", {
-    ids: JSON.stringify([...new Set(shown.flatMap((s) => [s.id, s.like_id]))]),
-  });
+  const ids = new Set(shown.flatMap(({ id, like_id }) => [id, like_id]));
+  const { rows } = await run("sketches", { ids: JSON.stringify([...ids]) });
   const current = new Map(rows.map((row) => [row.id, row]));
   return shown.map((suspect) => ({ suspect, row: current.get(suspect.id), like: current.get(suspect.like_id) }));
 }

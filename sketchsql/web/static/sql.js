@@ -9,7 +9,7 @@ import { view } from "./views.js";
 
 const SHOWN = 20; // characters of a value
 const TOKEN = /(:\w+|\bsketch_(?!id\b)\w+|\brecognize\b|\b[A-Z]{2,}\b)/;
-/** @type {Record<string, string[]>} For each view, the parts whose statements it shows. Those that only read come first. */
+/** @type {Record<string, string[]>} The parts whose statements each view shows, those that only read first. */
 const SLOTS = {
   draw: ["search", "symbols", "labels", "structure", "teach"],
   browse: ["browse", "edit"],

@@ -1,8 +1,8 @@
 // The primitives and their relations, drawn over the ink.
 
 import { about, run } from "./api.js";
-import { byId, counted, field, grouped, html, svg, typed } from "./dom.js";
-import { warn } from "./messages.js";
+import { byId, counted, field, grouped, html, lighting, svg, typed } from "./dom.js";
+import { cause } from "./messages.js";
 import { ink, pad } from "./pad.js";
 import { record } from "./sql.js";
 import { updater } from "./tasks.js";
@@ -32,18 +32,18 @@ async function inspect() {
 }
 
 const update = updater(overlay, inspect, (replies, error) => {
-  if (error) warn(error);
   const [primitives, relations] = replies?.map((reply) => reply.rows) ?? [[], []];
   const anchors = primitives.map(anchor);
   const links = relations.map((row) => ({ ...row, line: link(anchors[row.a], anchors[row.b]) }));
   const numbers = primitives.length <= NUMBERED ? primitives.map((primitive, n) => number(primitive, anchors[n])) : [];
   overlay.replaceChildren(...links.map(({ line }) => line), ...primitives.map(shape), ...numbers);
-  byId("relations").hidden = !primitives.length;
+  byId("relations").hidden = !primitives.length && !error;
   byId("relations").replaceChildren(
     ...grouped(primitives, "kind").map((rows) =>
       html("li", { class: rows[0].kind }, counted(rows.length, rows[0].kind)),
     ),
     ...grouped(links, "relation").map(chip),
+    ...(error ? [cause(error)] : []),
   );
   record("structure", ...(replies ?? []));
 });
@@ -54,12 +54,9 @@ const link = ([x1, y1], [x2, y2]) => svg("line", { class: "link", x1, y1, x2, y2
 /** Pointing at a relation's name lights up the pairs that have it. @param {Row[]} links */
 function chip(links) {
   const { relation } = links[0];
-  /** @param {boolean} lit */
-  const light = (lit) => () => links.forEach(({ line }) => line.classList.toggle("lit", lit));
-  const handlers = { pointerenter: light(true), pointerleave: light(false), focus: light(true), blur: light(false) };
   const pairs = links.slice(0, NUMBERED).map(({ a, b }) => `${a}–${b}`);
   const title = `${pairs.join(", ")}. In SQL: ${relation}`;
-  return html("li", { tabindex: 0, title, ...handlers }, `${RELATIONS[relation]} × ${links.length}`);
+  return html("li", { title, ...lighting(links.map(({ line }) => line)) }, `${RELATIONS[relation]} × ${links.length}`);
 }
 
 /** @param {Row} primitive */

@@ -255,7 +255,7 @@ function contains(box, { x, y }) {
   return box.left <= x && x <= box.right && box.top <= y && y <= box.bottom;
 }
 
-/** Where the line between two points crosses the box's edge. @param {DOMRect} box @param {Point} on @param {Point} off */
+/** Where the line between them leaves the box. @param {DOMRect} box @param {Point} on @param {Point} off */
 function atEdge(box, on, off) {
   const [dx, dy] = [off.x - on.x, off.y - on.y];
   const part = Math.min(

@@ -1,7 +1,7 @@
 // What is on the pad, read as a page: a labelled box round each taught symbol.
 
 import { database, run } from "./api.js";
-import { byId, counted, grouped, html, showBlank, svg } from "./dom.js";
+import { byId, counted, grouped, html, lighting, showBlank, svg } from "./dom.js";
 import { author, library } from "./library.js";
 import { cause } from "./messages.js";
 import { ink, method, pad } from "./pad.js";
@@ -21,15 +21,18 @@ async function read() {
 const update = updater(byId("reading"), read, (reply, error) => {
   const symbols = reply?.rows ?? [];
   byId("page").hidden = !symbols.length;
-  if (symbols.length) showPage(symbols);
-  byId("symbols").replaceChildren(
-    ...grouped(symbols, "label").map((same) => html("li", {}, `${same[0].label} × ${same.length}`)),
-  );
+  byId("symbols").replaceChildren(...grouped(showPage(symbols), "label").map(chip));
   showBlank("no-symbols", symbols.length ? null : blankText(error));
   record("symbols", reply);
 });
 
-/** The labels are HTML, so that they keep their size however small the page is shown. @param {Row[]} symbols */
+/** Pointing at a label shows its boxes alone, since on a crowded page they overlap. @param {Row[]} same */
+const chip = (same) => html("li", lighting(same.map(({ box }) => box)), `${same[0].label} × ${same.length}`);
+
+/**
+ * Returns the symbols with their boxes. Those are HTML, so that labels keep their size however small the page is shown.
+ * @param {Row[]} symbols
+ */
 function showPage(symbols) {
   const path = svg("path", { d: outline(pad.strokes) });
   const picture = svg("svg", { role: "img", "aria-label": counted(symbols.length, "symbol") }, path);
@@ -39,13 +42,13 @@ function showPage(symbols) {
   const [width, height] = [bounds.width + 2 * MARGIN, bounds.height + 2 * MARGIN];
   picture.setAttribute("viewBox", `${left} ${top} ${width} ${height}`);
   byId("page").style.setProperty("--aspect", String(width / height));
-  for (const { label, score, x0, y0, x1, y1 } of symbols) {
+  return symbols.map(({ label, score, x0, y0, x1, y1 }) => {
     const box = html("div", { class: "box", title: `${label}: ${score.toFixed(2)}` }, html("span", {}, label));
     const insets = [(y0 - top - PADDING) / height, 1 - (x1 - left + PADDING) / width];
     insets.push(1 - (y1 - top + PADDING) / height, (x0 - left - PADDING) / width);
     box.style.inset = insets.map((inset) => `${100 * inset}%`).join(" ");
-    byId("page").append(box);
-  }
+    return { label, box: byId("page").appendChild(box) };
+  });
 }
 
 /** @param {unknown} error */

@@ -43,7 +43,10 @@ export function action(task) {
   };
 }
 
-/** Runs a task on a control's behalf, and reports its failure. @param {Element} control @param {() => Promise<unknown>} task */
+/**
+ * Runs a task on a control's behalf, and reports its failure.
+ * @param {Element} control @param {() => Promise<unknown>} task
+ */
 export async function waitFor(control, task) {
   control.ariaBusy = "true";
   await task().catch(warn);

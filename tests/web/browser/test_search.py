@@ -161,6 +161,8 @@ def test_a_page_is_read_into_labelled_boxes(visit, path):
     for start, extent in [("x", "width"), ("y", "height")]:
         covered = [min(box[start] for box in boxes), max(box[start] + box[extent] for box in boxes)]
         assert covered == pytest.approx([ink[start], ink[start] + ink[extent]], abs=10)
+    page.locator("#symbols li", has_text="lamp").focus()
+    expect(page.locator(".box:visible")).to_have_text(["lamp"])
     page.get_by_label("Shape").check()
     assert results(page)[0] == whole
     expect(page.locator("#page")).to_be_hidden()
