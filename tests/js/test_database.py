@@ -64,7 +64,7 @@ def test_candidates_are_pythons(in_node, files, samples, queries, options):
         [tuple(row.values()) for row in ours] == [pytest.approx(tuple(row), rel=0.01, abs=1e-7) for row in theirs]
         for ours, theirs in zip(found, wanted, strict=True)
     ]
-    assert np.mean(same) > 0.6
+    assert np.mean(same) > 0.8
 
 
 def test_odd_ink_has_pythons_vector(js, files, db):
