@@ -193,6 +193,18 @@ def test_a_mark_on_a_disc_is_a_ring_and_a_line(body):
     assert agreement(strokes, [50 + 50j + 38 * RING, [33 + 50j, 67 + 50j]], 2.5) == 1
 
 
+@pytest.mark.parametrize("width", ["undefined", "calc(1px + 1px)", "-1"])
+def test_a_stroke_width_that_cannot_be_used_does_not_hide_the_line(width):
+    assert ends(other(f'stroke="#000" stroke-width="{width}"')).tolist() == [[10 + 80j, 90 + 90j]]
+
+
+def test_a_filled_box_in_a_diagram_gives_its_outline():
+    strokes = lines_of(
+        read('<rect x="5" y="5" width="16" height="8"/><path d="M21 9H99" stroke="#000" stroke-width=".2"/>')
+    )
+    assert agreement(strokes, [[5 + 5j, 21 + 5j, 21 + 13j, 5 + 13j, 5 + 5j], [21 + 9j, 99 + 9j]], 0.8) > 0.99
+
+
 def test_a_marker_is_an_arrowhead():
     marker = '<marker id="m" orient="auto" refX="6" refY="3"><path d="M0 0L6 3L0 6z"/></marker>'
     _, head = lines_of(read(marker + other('stroke="#000" stroke-width="2" marker-end="url(#m)"', "M50 10V90")))

@@ -41,9 +41,10 @@ def write_icons(folder: Path) -> None:
             (folder / f"{code:X}.svg").write_text(f'<svg viewBox="-200 -2000 2600 2600">{shape}</svg>')
 
 
-def measure(what: str, source: Path, database: Path) -> None:
+def measure(what: str, database: Path, *arguments: str | Path) -> None:
     start = time.perf_counter()
-    run = subprocess.run([sys.executable, "-c", IMPORT, database, source], check=True, capture_output=True, text=True)
+    command = [sys.executable, "-c", IMPORT, database, *arguments]
+    run = subprocess.run(command, check=True, capture_output=True, text=True)
     seconds = time.perf_counter() - start
     with sketchsql.connect(database) as db:
         ((rows,),) = db.execute("SELECT count(*) FROM sketches")
@@ -61,8 +62,9 @@ def main() -> None:
         shot = photograph(page, PHOTOGRAPH, 7, 0.45, pencil=True, squares=70, tilt=3, shadow=0.4, desk=True)
         shot.save(folder / "page.jpg", quality=92)
         print("| import of | rows | seconds | rows a second | peak MB |\n|---|---|---|---|---|")
-        for what, source in ("icons", icons), ("a font", FONT), ("a photograph", folder / "page.jpg"):
-            measure(what, source, folder / f"{what}.db")
+        measure("icons", folder / "icons.db", icons)
+        measure("a font's letters", folder / "font.db", FONT, "--chars", "U+0020-04FF")
+        measure("a photograph", folder / "page.db", folder / "page.jpg")
 
 
 if __name__ == "__main__":

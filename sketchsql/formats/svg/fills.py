@@ -33,9 +33,9 @@ def traced_lines(shapes: Sequence[Shape], paper: Colour, drawn: Sequence[Line] =
     if not min(box.width, box.height) > 0:
         return []
     size = join([box, *(line.shape.box.cut(line.shape.window) for line in drawn)]).size
-    canvas, owners = _painted(shapes, ink, box, size)
-    corner, scale = canvas.corner, canvas.scale
     pen = median(line.shape.width for line in drawn) if drawn else None
+    canvas, owners = _painted(shapes, ink, box, size, pen)
+    corner, scale = canvas.corner, canvas.scale
     thickest = max(boldest, solid_from(size, pen)) * scale if boldest or drawn else None
     strokes = trace_colours(ink[owners], thickest, [(line.points - corner) * scale for line in drawn])
     lines = []
@@ -46,13 +46,13 @@ def traced_lines(shapes: Sequence[Shape], paper: Colour, drawn: Sequence[Line] =
     return lines
 
 
-def _painted(shapes: Sequence[Shape], ink: Ints, box: Box, size: float) -> tuple[Canvas, Ints]:
-    """On the smallest canvas, and again on a finer one if that shows the ink to be thin. `size` is the drawing's."""
+def _painted(shapes: Sequence[Shape], ink: Ints, box: Box, size: float, pen: float | None) -> tuple[Canvas, Ints]:
+    """On the smallest canvas, and on a finer one if the ink or the `pen` is thin. `size` is the whole drawing's."""
     canvas = Canvas.over(box, _SMALLEST * box.size / size, shapes)
     owners = topmost(shapes, canvas)
     areas = np.bincount(owners.ravel(), minlength=len(ink)) / canvas.scale**2
     thickness = median(shapes[n - 1].thickness(areas[n]) + shapes[n - 1].width for n in np.flatnonzero(ink).tolist())
-    pixel = max(thickness / THICKNESS, size / _FINEST)
+    pixel = max(min(thickness / THICKNESS, pen or np.inf), size / _FINEST)
     if pixel * canvas.scale > _NEAR_ENOUGH:
         return canvas, owners
     canvas = Canvas.over(box, box.size / pixel, shapes)
