@@ -17,9 +17,10 @@ _WORTH = np.array([1, 0.02, 0.05])  # of a symbol, a letter and an arrow: people
 _LEAST_CHANCE = 0.001  # for a group to be kept
 _CROWDING = 8  # strokes, up to which a larger group is kept less readily
 _SPARE = 8  # more groups, for a page of very few strokes
+_MOST_RIVALS = 400  # groups that one stroke is in. A ruler with its ticks would otherwise take quadratic time
 _VARIED = 0.15  # the chance from which a group is also tried with one stroke more or less
 _LARGE = 8  # strokes, from which an island is kept however unlike a symbol: a library's items can look like anything
-_ISLAND_ODDS, _MARKED_ODDS = -3.0, 1.0  # the least log-odds of such an island, and of a group that the file marks
+_ISLAND_ODDS, _MARKED_ODDS = -3.0, 1.0  # the least log-odds of an island, and of a group that the file marks
 _DEEPEST = 4  # of a file's nested groups that a stroke is in, on average; any more are the largest, and are left out
 _BLOCK = 2048  # groups measured at once, which bounds the memory that a large page takes
 
@@ -41,42 +42,51 @@ class Candidates(NamedTuple):
 
 
 class Survey:
-    """A page's layout and links, and its likely groups, best first. `marked` are the file's own groups of strokes."""
+    """A page's layout and links, and its likely groups. `marked` are the file's own groups of strokes."""
 
     def __init__(self, pieces: Pieces, marked: Sequence[Iterable[int]] = ()) -> None:
         self.pieces, self.layout = pieces, Layout(pieces)
         self.links = link(self.layout)
-        count, apart = len(pieces.stroke), islands(self.layout, self.links)
-        own = _marked(pieces, marked)
-        found = self._rated(own, apart, grown(self.layout, self.links))
-        likely = ((found.chances > _VARIED) & (found.groups.sizes <= GROWN)).nonzero()[0]
-        more = self._rated(varied(found.groups.take(likely), self.layout, self.links))
-        found = found.joined(more)
-        least = np.full(len(found.odds), -np.inf)
-        least[: len(own.sizes)] = _MARKED_ODDS
-        least[len(own.sizes) :][: len(apart.sizes)][apart.sizes >= _LARGE] = _ISLAND_ODDS
-        found.odds[:, SYMBOL] = np.maximum(found.odds[:, SYMBOL], least)
-        distinct = np.unique(found.groups.sums(keys(count)), return_index=True)[1]
-        found, self._forced = found.take(distinct), np.isfinite(least[distinct])
-        # A large group has many more near copies than a small one, and they would crowd out the rest of the page.
-        promise = found.chances / np.minimum(found.groups.sizes, _CROWDING) ** 2
-        self._found, self._place = found, np.argsort(-promise, kind="stable").argsort()
+        own, apart = _marked(pieces, marked), islands(self.layout, self.links)
+        found = self._rated(own.joined(apart, grown(self.layout, self.links)))
+        likely = np.flatnonzero((found.chances > _VARIED) & (found.groups.sizes <= GROWN))
+        found = found.joined(self._rated(varied(found.groups.take(likely), self.layout, self.links)))
+        # The marked groups and the islands come first.
+        least = np.append(np.full(len(own.sizes), _MARKED_ODDS), np.where(apart.sizes > 2, _ISLAND_ODDS, -np.inf))
+        found.odds[: len(least), SYMBOL] = np.maximum(found.odds[: len(least), SYMBOL], least)
+        always = np.append(np.arange(len(own.sizes)), len(own.sizes) + np.flatnonzero(apart.sizes >= _LARGE))
+        order = _ranking(found, len(pieces.stroke))
+        self._found, self._always = found.take(order), np.isin(order, always)
 
     def likeliest(self, per_stroke: float, after: float | None = None) -> Candidates:
-        """About that many groups for each stroke, with the marked ones and large islands; less those up to `after`."""
+        """About that many groups for each stroke, the best first, with all marked groups and large islands.
+
+        Those that `after` groups for each stroke would give are left out.
+        """
         chosen = self._within(per_stroke) if after is None else self._within(per_stroke) & ~self._within(after)
-        return self._found.take(chosen.nonzero()[0][self._place[chosen].argsort()])
+        return self._found.take(chosen.nonzero()[0])
 
     def _within(self, per_stroke: float) -> Bools:
-        room = self._place < per_stroke * len(self.layout.size) + _SPARE
-        return np.asarray(self._forced | (room & (self._found.chances >= _LEAST_CHANCE)))
+        return np.asarray(self._always | (np.arange(len(self._always)) < per_stroke * len(self.layout.size) + _SPARE))
 
-    def _rated(self, *proposed: Groups) -> Candidates:
-        groups = proposed[0].joined(*proposed[1:])
+    def _rated(self, groups: Groups) -> Candidates:
         _, first, copy = np.unique(groups.sums(keys(len(self.links.odds))), return_index=True, return_inverse=True)
         blocks = (groups.take(first[at : at + _BLOCK]) for at in range(0, len(first), _BLOCK))
         odds = [networks.run("group", group_measures(self.layout, self.links, block)) for block in blocks]
         return Candidates(groups, np.vstack([np.empty((0, len(_WORTH)), np.float32), *odds])[copy])
+
+
+def _ranking(found: Candidates, strokes: int) -> Ints:
+    """The numbers of the groups worth keeping, the most promising first. Of a group found twice, the first is kept."""
+    order, chances = np.unique(found.groups.sums(keys(strokes)), return_index=True)[1], found.chances
+    order = order[chances[order] >= _LEAST_CHANCE]
+    # A large group has many more near copies than a small one, and they would crowd out the rest of the page.
+    order = order[np.argsort(-chances[order] / np.minimum(found.groups.sizes[order], _CROWDING) ** 2, kind="stable")]
+    groups = found.groups.take(order)
+    by_stroke = groups.strokes.argsort(kind="stable")
+    ahead = np.arange(len(by_stroke)) - groups.strokes[by_stroke].searchsorted(groups.strokes[by_stroke])
+    late = owners(groups.sizes)[by_stroke[ahead >= _MOST_RIVALS]]
+    return np.delete(order, late[groups.sizes[late] <= GROWN])
 
 
 def _marked(pieces: Pieces, marked: Sequence[Iterable[int]]) -> Groups:

@@ -12,7 +12,7 @@ from sketchsql.spotting.links import ARROW, NO_LINK, WIRE, Links
 
 GROWN = 24  # strokes, at most, in a group that is grown one stroke at a time. Larger ones are islands
 
-_LONGEST_RUN = 6  # strokes that are proposed as a group just for being drawn in turn
+_LONGEST_RUN = 9  # strokes that are proposed as a group just for being drawn in turn
 _WEAKEST = -3.5  # log-odds of a link that a group still grows along
 _STRENGTHS = (-2, 0, 2)  # log-odds of the links that hold an island together
 _SHORES = (0.03, 0.2, 0.6, 2)  # or gaps that do, as shares of the larger stroke

@@ -155,3 +155,13 @@ def test_search_shows_identical_drawings_once_with_all_their_names(tmp_path, cap
     assert [(row["rank"], row["label"] in NAMES, row["also"]) for row in rest] == [(2, True, []), (3, True, [])]
     assert main(["search", str(path), str(query), "-k", "3", "--json", "--copies"]) == 0
     assert [row["label"] for row in json.loads(capsys.readouterr().out)] == aliases[:3]
+
+
+def test_a_bundle_without_ink(tmp_path, capsys):
+    path, bundle, query = (str(tmp_path / name) for name in ("full.db", "bundle.db", "query.json"))
+    with closing(sketchsql.connect(path)) as db:
+        fill(db, [(ROWS[0][0], "speaker"), *ROWS[1:]])
+    (tmp_path / "query.json").write_text(ROWS[3][0].to_json())
+    assert main(["bundle", path, bundle, "--no-ink"]) == main(["search", bundle, query]) == 0
+    assert main(["curate", bundle]) == main(["recognize", bundle, query, "--inside"]) == 1
+    assert capsys.readouterr().err.count("--no-ink") == 2

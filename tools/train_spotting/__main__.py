@@ -43,12 +43,11 @@ def whole(overlap):
 
 
 def group_examples(layout, known, rng):
+    """Every right proposal and some wrong ones, weighted to stand for all: is each a symbol, a letter, an arrow?"""
     links = link(layout)
     groups = grown(layout, links).joined(islands(layout, links))
-    near = ((known.overlaps(groups)[1] > 0.7) & (groups.sizes < 25) & (rng.random(len(groups.sizes)) < 0.5)).nonzero()[
-        0
-    ]
-    groups = groups.joined(varied(groups.take(near), layout, links))
+    near = (known.overlaps(groups)[1] > 0.7) & (groups.sizes <= GROWN) & (rng.random(len(groups.sizes)) < 0.5)
+    groups = groups.joined(varied(groups.take(near.nonzero()[0]), layout, links))
     groups = groups.take(np.unique(groups.sums(keys(len(known.owner))), return_index=True)[1])
     thing, overlap = known.overlaps(groups)
     share = np.where(overlap > 0.8, 1, np.where((overlap > 0.45) & (known.roles[thing] == SYMBOL), 0.4, UNLIKELY))
@@ -101,11 +100,8 @@ def page_examples(sources, rng, lessons):
             several.append(as_ink([s for n, at in chosen for s in fitted(singles[n], at, rng.uniform(0.4, 1.1))]))
     for inks in (singles, several):
         small = [ink for ink in inks if 1 < len(ink) <= GROWN]
-        yield (
-            page_measures(Batch.of(small)),
-            np.full((len(small), 1), inks is several),
-            np.full(len(small), 1 + (inks is several)),
-        )
+        pages = np.full((len(small), 1), inks is several)
+        yield page_measures(Batch.of(small)), pages, 1 + pages[:, 0]
 
 
 def fit_reading(sources, rng, lessons=220):
@@ -113,13 +109,8 @@ def fit_reading(sources, rng, lessons=220):
     # Generated pages are easier to group than real ones. Noise on what the layout says makes the vocabulary count more.
     first = made[0][0]
     noise = np.where(np.arange(first.measures.shape[1]) < first.first_of_layout, 0.05, 0.7)
-    fit(
-        "match",
-        ((reading.measures, targets[:, :1], weights) for reading, targets, weights in made),
-        (48, 24),
-        10,
-        noise,
-    )
+    alone = ((reading.measures, targets[:, :1], weights) for reading, targets, weights in made)
+    fit("match", alone, (48, 24), 10, noise)
     noise = np.append(noise, np.full(first.in_context().shape[1] - len(noise), 0.1))
     fit("choice", ((reading.in_context(), *rest) for reading, *rest in made), (64, 32), 14, noise)
 

@@ -44,7 +44,7 @@ def fitting(figure, rng):
     """A small part on, beside or inside a figure."""
     points = np.concatenate([dense(piece, 9) for piece in figure])
     side = 1j ** rng.integers(4)
-    at = points[((points / side).real - 0.5 * abs((points / side).imag)).argmax()]
+    at, opposite = (points[((points / way).real - 0.5 * abs((points / way).imag)).argmax()] for way in (side, -side))
     size = rng.uniform(0.06, 0.16)
     return [
         ellipse(at + side * size, size),
@@ -53,7 +53,8 @@ def fitting(figure, rng):
         line(at, at + side * size * (2 + 1j), at + side * size * (2 - 1j), at),
         moved(outline(rng), points.mean(), size * 1.3),
         line(-side * 0.3, side * 0.3),
-    ][rng.integers(6)]
+        line(at, at + side * size * 4) + line(opposite, opposite - side * size * 4),
+    ][rng.integers(7)]
 
 
 def family(rng):
@@ -72,7 +73,8 @@ def stretched(figure, width):
 
 
 def drawn(figure, rng):
-    return [Writer(int(rng.integers(2**40))).draw(figure, rng) for _ in range(DRAWINGS)]
+    """By many hands, and last exactly, as a library has it."""
+    return [*(Writer(int(rng.integers(2**40))).draw(figure, rng) for _ in range(DRAWINGS)), clean(figure)]
 
 
 def hollow(doodles, rng):
@@ -98,15 +100,15 @@ def crowded(doodles, rng):
 
 
 def engineering(rng):
-    """The package's own symbols, by hand and exact."""
-    return [[*drawn(figure, rng)[1:], clean(figure)] for figure in vocabulary(75).values()]
+    """The package's own symbols."""
+    return [drawn(figure, rng) for figure in vocabulary(75).values()]
 
 
-def redrawn(ink, rng, mess, turn=1):
+def redrawn(ink, rng, mess, turn=1, stretch=0.16):
     """The drawing in a less careful hand: warped, with strokes that miss their place, break or are gone over."""
     strokes, waves = [], rng.normal(0, 2.2, 4).view(complex)
     sway, phases = rng.normal(0, 0.035 * mess, 4).view(complex), rng.uniform(0, 7, 2)
-    width, slant, tilt = rng.normal(0, [0.16 * mess, 0.06 * mess, 0.05 * mess])
+    width, slant, tilt = rng.normal(0, [stretch * mess, 0.06 * mess, 0.05 * mess])
     for stroke in fitted(ink, 0, 1):
         middle, noise = stroke.mean(), rng.normal(0, mess, 4).view(complex)
         stroke = middle + (stroke - middle) * (1 + noise[0].real * 0.07 + noise[0].imag * 0.03j) + noise[1] * 0.02
