@@ -39,7 +39,7 @@ ICON_NAMES = {
     "house": "home", "laptop": "device-laptop", "light bulb": "bulb", "lightning": "bolt", "palm tree": "tree-palm",
     "smiley face": "mood-smile", "soccer ball": "ball-football", "t-shirt": "shirt", "telephone": "phone",
     "television": "device-tv", "traffic light": "traffic-lights", "wine glass": "glass", "wristwatch": "device-watch",
-    "ice cream": "ice-cream-2", "teapot": "teapot", "mug": "mug", "hamburger": "burger", "donut": "donut",
+    "ice cream": "ice-cream-2", "hamburger": "burger",
 }  # fmt: skip
 
 _CORNER = 0.7  # radians between two steps of a pool's points, past which a hand slows down as at a corner
