@@ -2,6 +2,7 @@
 
 import argparse
 import tempfile
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,23 +13,22 @@ from sketchsql.graphs import Graph
 from sketchsql.recognition.auto.completion import COMPLETE, OPENINGS
 from sketchsql.recognition.auto.descriptions import TRACE
 from sketchsql.recognition.auto.scoring import RECOGNIZE
-from tools.fit_recognizer import graphs, lessons, questions
+from tools.fit_recognizer import graphs, lessons, libraries, questions
 from tools.fit_recognizer.evidence import LIKENESS
 from tools.fit_recognizer.vocabularies import Maker, Vocabulary
 from tools.fit_recognizer.weigher import Weigher, fitted
 from tools.train.sources import Sources
 
 VOCABULARIES = 400
-UNFINISHED = 120  # of those, how many teach completion too
-LARGE_FILES = 200  # of each kind
-STEPS = 3000
+UNFINISHED = 160  # of those, how many teach completion too
+STEPS, COMPLETION_STEPS = 4000, 1500
 
 _HELD_OUT = 10  # the last one in so many questions is not fitted on
 
 
-def fit(name: str, asked: list[questions.Question], likeness: int) -> Weigher:
+def fit(name: str, asked: list[questions.Question], likeness: int, steps: int) -> Weigher:
     cut = len(asked) - len(asked) // _HELD_OUT
-    weigher = fitted(questions.stacked(asked[:cut]), likeness, STEPS)
+    weigher = fitted(questions.stacked(asked[:cut]), likeness, steps)
     print(f"{name}: {cut} questions; loss on others {weigher.loss(questions.stacked(asked[cut:])):.3f}")
     return weigher
 
@@ -36,13 +36,13 @@ def fit(name: str, asked: list[questions.Question], likeness: int) -> Weigher:
 def fit_recognize(vocabularies: list[Vocabulary], sources: Sources, scratch: Path, rng: np.random.Generator) -> None:
     graphs.export_recognize(None, scratch / "recognize.onnx")
     evidence = Graph(scratch / "recognize.onnx")
-    scribbles, doodles = lessons.strangers(sources, rng)
-    asked = list(questions.finished(evidence, lessons.large_files(sources, LARGE_FILES, scribbles, rng)))
+    scribbles, doodles = libraries.strangers(sources, rng)
+    large = chain(libraries.crowds(sources, rng), libraries.libraries(sources, rng))
+    asked = list(questions.finished(evidence, large, scribbles, rng))
     for vocabulary in tqdm(vocabularies, "finished drawings"):
-        asked += questions.finished(
-            evidence, lessons.small_files(vocabulary, scribbles if vocabulary.kind == "doodles" else doodles, rng)
-        )
-    graphs.export_recognize(fit("recognize", asked, len(LIKENESS)), RECOGNIZE.path)
+        unrelated = scribbles if vocabulary.kind == "doodles" else doodles
+        asked += questions.finished(evidence, lessons.finished_files(vocabulary, rng), unrelated, rng)
+    graphs.export_recognize(fit("recognize", asked, len(LIKENESS), STEPS), RECOGNIZE.path)
 
 
 def fit_complete(vocabularies: list[Vocabulary], scratch: Path, rng: np.random.Generator) -> None:
@@ -50,7 +50,7 @@ def fit_complete(vocabularies: list[Vocabulary], scratch: Path, rng: np.random.G
     evidence, asked = Graph(scratch / "complete.onnx"), []
     for vocabulary in tqdm(vocabularies, "unfinished drawings"):
         asked += questions.unfinished(evidence, *lessons.unfinished_file(vocabulary, rng))
-    graphs.export_complete(fit("complete", asked, 0), COMPLETE.path)
+    graphs.export_complete(fit("complete", asked, 0, COMPLETION_STEPS), COMPLETE.path)
 
 
 def main() -> None:

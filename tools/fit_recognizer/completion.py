@@ -23,7 +23,8 @@ _PATH = 0.3  # what a stage's path cosine adds to its nearness, which is otherwi
 _SHARPNESS = 8.0  # a stage's likelihood is its share × exp(this × its nearness)
 
 _FLOORS = {"shape": 0.03, "path, in step": 0.04, "shape, at any stage": 0.03} | {
-    name: (LIKENESS | CHOICE)[name] for name in ("path", "directed ink", "ink", "ink, worst part", "strokes", "length")
+    name: (LIKENESS | CHOICE)[name]
+    for name in ("path", "headings", "directed ink", "ink", "ink, worst part", "strokes", "length")
 }
 
 

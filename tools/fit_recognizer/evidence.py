@@ -21,6 +21,7 @@ LIKENESS = {
     "shape, to all the label's examples": 0.05,
     "shape, by what parts the labels": 0.3,
     "path, either way": 0.1,
+    "headings, either way": 0.05,
     "directed ink, either way": 0.08,
     "ink": 0.08,
     "ink, worst part": 0.02,
@@ -28,7 +29,7 @@ LIKENESS = {
     "length": 0.2,
 }
 # These only choose among labels.
-CHOICE = {"path": 0.1, "directed ink": 0.08, "dashes": 0.3}
+CHOICE = {"path": 0.1, "headings": 0.05, "directed ink": 0.08, "dashes": 0.3}
 
 # Between two examples there are three gaps: in shape, in path and in dashes. Each is a measure too, less its usual
 # value within a label, so that 0 can stand for "unknown".
@@ -88,7 +89,7 @@ def gather(query: Drawings, listed: Shortlist) -> Evidence:
         "the best of each measure": (likeness + absent).amin(1, keepdim=True),
         "the likeliest examples' measures, and gaps to other labels": torch.cat([likeness, rivals]) @ likeliest.T,
         "whether any example is the author's own": listed.own.amax(1, keepdim=True),
-        "how many labels are taught": (listed.nearness > ABSENT).float().sum().log().reshape(1, 1),
+        "how many labels are taught": listed.taught.log().reshape(1, 1),
         "the query's strokes and length": query.facts[:, :2].T,
     }
     opposed = (query.facts[:, 3:] @ examples.facts[:, 3:].T < 0).float()
@@ -97,7 +98,7 @@ def gather(query: Drawings, listed: Shortlist) -> Evidence:
 
 def measured(distances: Features, floors: dict[str, float]) -> Tensor:
     """The measures that `floors` names, a row each."""
-    return (torch.cat([distances[name] for name in floors]) + torch.tensor([*floors.values()])[:, None]).log()
+    return (torch.cat([distances[name] for name in floors]).relu() + torch.tensor([*floors.values()])[:, None]).log()
 
 
 def _to_labels(query: Drawings, listed: Shortlist) -> tuple[Tensor, ...]:
@@ -129,7 +130,7 @@ def _gaps(examples: Drawings, between: Tensor) -> Tensor:
     """(3, SLOTS, SLOTS)"""
     dashes = examples.facts[:, 2:3]
     apart = torch.stack([1 - between, 1 - examples.paths @ examples.paths.T, (dashes - dashes.T).abs()])
-    return (apart + _GAP_FLOORS).log() - _USUAL_GAPS
+    return (apart.relu() + _GAP_FLOORS).log() - _USUAL_GAPS
 
 
 def _sibling_sums(gaps: Tensor, own: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:

@@ -36,7 +36,7 @@ class Recognize(nn.Module):
         scores = self.weigher(found).reshape(LABELS, EACH).sum(1)
         order = scores.topk(LABELS).indices  # labels that do not exist come last here, as on the shortlist
         order = order.gather(0, found.present[0, ::EACH].nonzero().flatten())
-        return listed.labels.gather(0, order), scores.gather(0, order), scores.sum() > KNOWN, listed.nearness[:-LABELS]
+        return listed.labels.gather(0, order), scores.gather(0, order), scores.sum() > KNOWN
 
 
 class Complete(nn.Module):
@@ -61,7 +61,7 @@ def export_openings(path: Path) -> None:
 
 
 def export_recognize(weigher: Weigher | None, path: Path) -> None:
-    outputs = ["shortlist", "scores", "known", "nearness"] if weigher else [*evidence.Evidence._fields, "shortlist"]
+    outputs = ["shortlist", "scores", "known"] if weigher else [*evidence.Evidence._fields, "shortlist"]
     _export(Recognize(weigher), _drawings(_ANY) | _taught(), outputs, path)
 
 

@@ -11,42 +11,53 @@ from sketchsql.ink import Batch
 from sketchsql.recognition.auto import Descriptions, Opening, stages
 from sketchsql.recognition.auto.completion import opened
 from tools.fit_recognizer.evidence import Evidence
-from tools.fit_recognizer.lessons import UNRELATED, File
+from tools.fit_recognizer.lessons import File
 from tools.fit_recognizer.shortlist import EACH
 from tools.fit_recognizer.weigher import Questions
 
 Question = tuple[np.ndarray | float, ...]  # the fields of Evidence, then `right` and `weight`
 
-# What a drawing of no taught label counts for, where the author taught nothing. There a loose right answer is hard to
-# tell from a stranger, and people mostly look for what the library has.
-_STRANGER_AMONG_OTHERS = 0.3
+# What a drawing of no taught label counts for in the fit, beside one of a taught label. These set how readily NULL is
+# given. Among other people's examples a loose right answer looks like a near miss, and is the likelier of the two.
+_UNRELATED, _NEAR_MISS_OF_OWN, _NEAR_MISS_OF_OTHERS = 3.0, 2.5, 0.3
 
 
-def finished(graph: Graph, files: Iterable[File]) -> Iterator[Question]:
-    """A drawing whose label is taught but missed the shortlist is left out: it is no stranger, and has no answer."""
+def finished(
+    graph: Graph, files: Iterable[File], unrelated: Descriptions, rng: np.random.Generator
+) -> Iterator[Question]:
+    """Each file is asked its own queries, and one of the `unrelated` drawings.
+
+    A drawing whose label is taught but missed the shortlist is left out: it is no stranger, and has no answer.
+    """
     for file in files:
         numbers = {name: number for number, name in enumerate(file.examples.names)}
-        for row, answer in enumerate(file.answers):
-            inputs = file.examples.inputs(file.queries.take(row), file.own)
-            *fields, shortlist = graph.run([*Evidence._fields, "shortlist"], **inputs)
-            evidence = Evidence(*fields)
-            right = (shortlist == numbers.get(answer, -1)).repeat(EACH) * evidence.present
-            if answer not in numbers:
-                yield *evidence, right, 1.0 if file.own.any() or answer == UNRELATED else _STRANGER_AMONG_OTHERS
+        for row, label in enumerate(file.asked.labels):
+            evidence, shortlist = _gathered(graph, file, file.asked.descriptions.take(row))
+            right = (shortlist == numbers.get(label, -1)).repeat(EACH) * evidence.present
+            if label not in numbers:
+                yield *evidence, right, _NEAR_MISS_OF_OWN if file.own.any() else _NEAR_MISS_OF_OTHERS
             elif (right > evidence.opposed).any():
                 yield *evidence, right, 1.0
+        evidence, _ = _gathered(graph, file, unrelated.take(rng.integers(len(unrelated.vectors))))
+        yield *evidence, 0 * evidence.present, _UNRELATED
 
 
-def unfinished(graph: Graph, drawings: list[Batch], file: File) -> Iterator[Question]:
+def _gathered(graph: Graph, file: File, query: Descriptions) -> tuple[Evidence, np.ndarray]:
+    *fields, shortlist = graph.run([*Evidence._fields, "shortlist"], **file.examples.inputs(query, file.own))
+    return Evidence(*fields), shortlist
+
+
+def unfinished(graph: Graph, file: File, drawings: list[Batch]) -> Iterator[Question]:
     @cache
     def staged(opening: Opening) -> Descriptions:
         sketch, backwards = opening
         return stages(drawings[sketch], backwards)
 
-    for row, answer in enumerate(file.answers):
-        rows, inputs = opened(file.queries.take(row), file.examples, file.own, lambda some: [*map(staged, some)])
+    for row, label in enumerate(file.asked.labels):
+        query = file.asked.descriptions.take(row)
+        rows, inputs = opened(query, file.examples, file.own, lambda some: [*map(staged, some)])
         evidence = Evidence(*graph.run([*Evidence._fields], **inputs))
-        right = (file.examples.labels[rows] == answer) * evidence.present
+        right = (file.examples.labels[rows] == label) * evidence.present
         if right.any():
             yield *evidence, right, 1.0
 

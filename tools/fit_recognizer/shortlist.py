@@ -40,7 +40,7 @@ class Nearest(NamedTuple):
 
 class Shortlist(NamedTuple):
     labels: Tensor  # (LABELS,)
-    nearness: Tensor  # of every label
+    taught: Tensor  # (): how many labels there are
     near: Tensor  # (LABELS, NEAR, dimensions): the vectors of each label's nearest examples
     distinct: Tensor  # (LABELS, NEAR): 1 for those that exist and are no copy
     examples: Drawings  # (SLOTS, …): EACH of every label, label by label. An empty slot is all 0
@@ -65,7 +65,9 @@ def shortlist(query: Drawings, vectors: Tensor, traces: Tensor, labels: Tensor, 
     examples = Drawings(*(column.index_select(0, slots) * present for column in near))
     present = present.reshape(1, SLOTS)
     mine = own.gather(0, rows.gather(0, slots)) * present
-    return Shortlist(nearest.labels, nearest.of_labels, shapes, distinct, examples, mine, present)
+    return Shortlist(
+        nearest.labels, (nearest.of_labels > ABSENT).float().sum(), shapes, distinct, examples, mine, present
+    )
 
 
 def nearest_of_labels(nearness: Tensor, labels: Tensor, count: int, each: int) -> Nearest:

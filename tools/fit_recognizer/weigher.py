@@ -1,7 +1,8 @@
 """The small network that says what each measure weighs, and its fitting.
 
-Each example has two logits, both b − Σ wᵢ · measureᵢ, where b and every wᵢ > 0 depend on the evidence's facts. Those
-of likeness add up to the odds that the drawing is of some taught label. Those of choice share out that probability.
+Each example has two logits, both b − Σ wᵢ · measureᵢ, where b and every wᵢ depend on the evidence's facts. Those of
+likeness add up to the odds that the drawing is of some taught label; their weights are above 0, so ink that is farther
+by any measure is never more surely known. Those of choice share out that probability.
 """
 
 from typing import NamedTuple
@@ -16,7 +17,7 @@ _HIDDEN = 48
 _AGAINST, _WITHHELD = 4.0, 0.9
 _SLIPS = 1e-3  # added to the truth's probability in the loss, so that a hopeless question does not sway the fit
 _MOST_LOGIT = 30.0
-_NOISE = 0.2  # standard deviations, added to each fact in fitting, since real files are not quite like made-up ones
+_NOISE = 0.25  # standard deviations, added to each fact in fitting, since real files are not quite like made-up ones
 _RARE = 0.002  # the share of each fact's values at either end, past which it is held constant
 _BATCH = 256
 _NEVER = -1e4  # the logit of an empty slot
@@ -60,20 +61,19 @@ class Weigher(nn.Module):
         self.shared = _Facts(evidence.shared[..., 0])
         self.typical = evidence.measures.mT[questions.right[:, 0] > 0].mean(0)[:, None]
         self.hidden_bias = nn.Parameter(torch.zeros(_HIDDEN, 1))
-        self.weights, self.biases = nn.Linear(_HIDDEN, len(self.typical) + likeness), nn.Linear(_HIDDEN, 2)
-        self.sums = torch.block_diag(torch.ones(len(self.typical)), torch.ones(likeness))  # each logit's weights
+        self.choice, self.known = nn.Linear(_HIDDEN, 1 + len(self.typical)), nn.Linear(_HIDDEN, 1 + likeness)
 
     def forward(self, evidence: Evidence) -> Tensor:
         """Each example's probability, (…, 1, slots)."""
         hidden = (self.each(evidence.each) + (self.shared(evidence.shared) + self.hidden_bias)).relu()
-        weights, biases = (layer.weight @ hidden + layer.bias[:, None] for layer in (self.weights, self.biases))
-        measures = evidence.measures - self.typical
-        terms = _positive(weights) * torch.cat([measures, measures[..., : self.likeness, :]], -2)
-        choice, likeness = (biases - self.sums @ terms + _NEVER * (1 - evidence.present)).split(1, -2)
-        shares = (choice - _AGAINST * evidence.opposed).softmax(-1)
+        measures, empty = evidence.measures - self.typical, _NEVER * (1 - evidence.present)
+        bias, weights = _outputs(self.choice, hidden)
+        shares = (bias - (weights * measures).sum(-2, keepdim=True) + empty - _AGAINST * evidence.opposed).softmax(-1)
         if not self.likeness:
             return shares
-        odds = likeness.clamp(max=_MOST_LOGIT).exp().sum(-1, keepdim=True)
+        bias, weights = _outputs(self.known, hidden)
+        logits = bias - (_positive(weights) * measures[..., : self.likeness, :]).sum(-2, keepdim=True) + empty
+        odds = logits.clamp(max=_MOST_LOGIT).exp().sum(-1, keepdim=True)
         return shares * (odds / (1 + odds)) * (1 - _WITHHELD * evidence.opposed)
 
     def loss(self, questions: Questions) -> Tensor:
@@ -81,6 +81,11 @@ class Weigher(nn.Module):
         chances, right = self(questions.evidence)[:, 0], questions.right[:, 0]
         truth = torch.where(right.any(1), (chances * right).sum(1), 1 - chances.sum(1))
         return (-(truth + _SLIPS).log() * questions.weight).sum() / questions.weight.sum()
+
+
+def _outputs(layer: nn.Linear, hidden: Tensor) -> tuple[Tensor, ...]:
+    """A logit's b, (…, 1, slots), and its weights."""
+    return (layer.weight @ hidden + layer.bias[:, None]).split([1, layer.out_features - 1], -2)
 
 
 def _positive(values: Tensor) -> Tensor:

@@ -15,6 +15,7 @@ from sketchsql.recognition.habit.turning import PIECES, equal_pieces, turning_fu
 from sketchsql.synthetic import Writer, vocabulary
 
 EXAMPLES = TOPS = (1, 3, 5, 7)
+HABITS = [method for method in reversed(METHODS) if method != "auto"]
 SAMPLES = 10  # of each class by each writer, as in the paper; those after the seventh are the tests
 CANDIDATES = "SELECT label FROM sketch_candidates(?, 'writer', 7, ?) WHERE score > 0 ORDER BY rank"
 
@@ -64,7 +65,7 @@ def measure(hands):
             taught += new
             with db:
                 db.executemany("INSERT INTO sketches(ink, label, author) VALUES (?, ?, 'writer')", new)
-            for method in METHODS:
+            for method in HABITS:
                 for ink, label in tests:
                     found = [row[0] for row in db.execute(CANDIDATES, (ink, method))]
                     ranks[examples, method].append(found.index(label) + 1 if label in found else np.inf)
@@ -80,13 +81,12 @@ def run(files, writers):
     if not ranks:
         raise SystemExit(f"no writer drew each class more than {max(EXAMPLES)} times")
     print(
-        f"{len(ranks[1, 'habit']):,} {'real' if files else 'synthetic'} tests; per cent right, "
-        f"{' / '.join(METHODS[::-1])}\n"
+        f"{len(ranks[1, 'habit']):,} {'real' if files else 'synthetic'} tests; per cent right, {' / '.join(HABITS)}\n"
     )
     print("| examples |", " | ".join(f"top {top}" for top in TOPS), "| joined SVM, top 1 |\n" + "|---" * 6 + "|")
     for examples in EXAMPLES:
         cells = [
-            " / ".join(f"{100 * np.mean(np.array(ranks[examples, method]) <= top):.1f}" for method in METHODS[::-1])
+            " / ".join(f"{100 * np.mean(np.array(ranks[examples, method]) <= top):.1f}" for method in HABITS)
             for top in TOPS
         ]
         print(f"| {examples} |", " | ".join(cells), f"| {100 * np.mean(ranks[examples, 'joined']):.1f} |")

@@ -1,0 +1,63 @@
+"""Made-up files of hundreds or thousands of labels, none by the author; and ink that belongs in no file."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sketchsql.recognition.auto import Descriptions
+from tools.fit_recognizer import hands
+from tools.fit_recognizer.lessons import File, described
+from tools.train.pool import Pool
+from tools.train.sources import Sources
+
+_CROWDS, _ASKED_OF_CROWD = 200, 48  # files, and queries of each
+_CROWD = 11_000  # drawings of other symbols in those files, about 20 of each
+_LIBRARIES, _ASKED_OF_LIBRARY = 75, 16  # the same, for each kind of art
+_SAMPLE = 1500  # drawings of a large pool that are used
+
+
+def crowds(sources: Sources, rng: np.random.Generator) -> Iterator[File]:
+    """Symbols by many hands, from one to dozens of each. Only classes that the embedding never saw are asked about."""
+    unseen = sources.held_out("latex")
+    pool = Pool.joined([unseen, _sample(sources.trained("latex"), rng, _CROWD)])
+    drawings, classes = described(pool, pool.names), pool.labels
+    for _ in range(_CROWDS):
+        asked = rng.choice(len(unseen), _ASKED_OF_CROWD, replace=False)
+        rest = rng.permutation(np.setdiff1d(np.arange(len(pool)), asked))
+        rest = rest[np.argsort(classes[rest], kind="stable")]
+        place_in_class = np.arange(len(rest)) - np.searchsorted(classes[rest], classes[rest])
+        known = rng.random(classes.max() + 1) < rng.choice([0.2, 0.5, 1])
+        known[classes[asked]] = rng.random(len(asked)) < 0.85
+        taught = rest[known[classes[rest]] & (place_in_class < rng.choice([1, 1, 3, 10, 20]))]
+        yield File(drawings.take(taught), np.zeros(len(taught), bool), drawings.take(asked))
+
+
+def libraries(sources: Sources, rng: np.random.Generator) -> Iterator[File]:
+    """Typeset symbols, icons and traced pictures teach, and hand drawings are asked about."""
+    latex, filled = sources.held_out("latex"), sources.whole("icons,filled")
+    icons = Pool.joined([sources.whole("doodles,icons"), _sample(sources.whole("icons"), rng), _sample(filled, rng)])
+    for art, drawn in (
+        (sources.whole("latex,typeset"), latex),
+        (icons, sources.held_out("doodles")),
+        (filled, sources.held_out("icons,redrawn")),
+        (sources.held_out("latex,pictured"), latex),
+    ):
+        drawn = _sample(drawn.where(np.isin(drawn.names, art.names)), rng)
+        drawn = hands.changed(drawn, rng.random(len(drawn)) < 0.1, hands.messed, rng)
+        library, queries = described(art, art.names), described(drawn, drawn.names)
+        for _ in range(_LIBRARIES):
+            asked = rng.choice(len(drawn), _ASKED_OF_LIBRARY)
+            answers = np.isin(art.names, drawn.names[asked[rng.random(len(asked)) < 0.85]])
+            taught = np.flatnonzero(answers | (rng.random(len(art)) < rng.choice([0.01, 0.1, 1, 1])))
+            yield File(library.take(taught), np.zeros(len(taught), bool), queries.take(asked))
+
+
+def strangers(sources: Sources, rng: np.random.Generator) -> tuple[Descriptions, Descriptions]:
+    """Scribbles; and scribbles among doodles, for the files that teach nothing like a doodle."""
+    scribbles = Pool.of([hands.scribble(rng) for _ in range(_SAMPLE)], [""] * _SAMPLE)
+    both = Descriptions.of(Pool.joined([scribbles, _sample(sources.held_out("doodles"), rng)]).batch())
+    return both.take(np.arange(_SAMPLE)), both
+
+
+def _sample(pool: Pool, rng: np.random.Generator, count: int = _SAMPLE) -> Pool:
+    return pool.take(rng.permutation(len(pool))[:count])
