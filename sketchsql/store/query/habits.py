@@ -103,7 +103,7 @@ def _examples(snapshot: Snapshot, ids: Ints | None) -> dict[int, _Example]:
     classifiers, by_classifier = snapshot.cache(Classifiers), defaultdict[int, list[int]](list)
     for sketch, (author, _) in named.items():
         by_classifier[classifiers.digest(author)].append(sketch)
-    examples = {}
+    examples: dict[int, _Example] = {}
     for sketches in by_classifier.values():
         svm = classifiers.get(snapshot, named[sketches[0]][0])
         for found in mapped(partial(_steps, svm), inks.read(snapshot, np.array(sketches))):
