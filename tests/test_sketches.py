@@ -80,6 +80,7 @@ def test_any_way_of_writing_leaves_the_file_derived_and_no_transaction_open(path
     assert shell(path, "SELECT count(*) FROM sketch_query_points UNION SELECT count(*) FROM sketch_models") == [(1,)]
 
 
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # once Datasette has been imported
 def test_bad_ink_names_its_cause(path, samples):
     ragged = "[[[0, 1], [0]]]"
     with closing(sqlite3.connect(path)) as connection:

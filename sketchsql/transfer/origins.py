@@ -37,8 +37,6 @@ def write(store: Store, origins: Iterable[tuple[int, Origin]]) -> None:
 def replace(store: Store, sketch: int, old: Origin, new: Origin) -> None:
     store.run("DELETE FROM main.sketch_origins WHERE sketch_id = ?", sketch)
     write(store, [(sketch, new)])
-    if old.groups != new.groups:  # spotting's index is derived from them too
-        store.run("INSERT INTO sketch_log (sketch_id, redrawn) VALUES (?, 1)", sketch)
 
 
 def pictures(store: Store, ids: Iterable[int]) -> dict[int, bytes]:
