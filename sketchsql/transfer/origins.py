@@ -34,7 +34,7 @@ def write(store: Store, origins: Iterable[tuple[int, Origin]]) -> None:
     store.run_many("REPLACE INTO main.sketch_origins (sketch_id, elements, groups, picture) VALUES (?, ?, ?, ?)", rows)
 
 
-def replace(store: Store, sketch: int, old: Origin, new: Origin) -> None:
+def replace(store: Store, sketch: int, new: Origin) -> None:
     store.run("DELETE FROM main.sketch_origins WHERE sketch_id = ?", sketch)
     write(store, [(sketch, new)])
 

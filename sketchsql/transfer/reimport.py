@@ -207,7 +207,7 @@ class ImportedFile:
         outcome = self._update_columns(old, new)
         before = origins.stored(self._store, old.sketch_id) if any(new.origin) else new.origin
         if before != new.origin and "ink" not in self._users_edits(old.sketch_id)[0]:
-            origins.replace(self._store, old.sketch_id, before, new.origin)
+            origins.replace(self._store, old.sketch_id, new.origin)
         return outcome
 
     def _update_columns(self, old: _Row, new: Entry) -> str:
