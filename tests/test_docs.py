@@ -10,6 +10,7 @@ from contextlib import closing
 from importlib import import_module
 from pathlib import Path
 
+import apsw
 import pytest
 
 import sketchsql
@@ -21,6 +22,13 @@ PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs"
 TEXT = {name: path.read_text(encoding="utf-8") for name, path in PAGES.items()}
 # Commands that install, serve, or take minutes over data that is not in the repository.
 NOT_RUN = re.compile(r"\b(pip|npm|node|pytest|datasette|git) |pytest$|sketchsql serve|tools[./]|\.ci/run", re.MULTILINE)
+STATED = re.compile(r"(?:#|--) gives (.*)")  # an example's output, in a comment
+RUN_ELSEWHERE = {
+    "cookbook.md": "test_cookbook.py, which checks each recipe's results",
+    "django.md": "test_frameworks.py",
+    "javascript.md": "js/, which runs the same calls in Node and Chromium",
+    **dict.fromkeys(("accuracy.md", "model-card.md", "speed.md"), "by hand: they take minutes, and real ink"),
+}
 
 
 def test_every_function_is_in_the_reference_with_its_arguments():
@@ -66,19 +74,47 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-# The cookbook's tests check its recipes' results too.
-@pytest.mark.parametrize("page", [page for page in PAGES if page != "cookbook.md"])
-def test_examples_run(page, demo, tmp_path, monkeypatch):
+def stand_in_icons(folder):
+    """For those that the README downloads."""
+    folder.mkdir(parents=True)
+    for name, path in {"check": "M5 12l5 5l10 -10", "x": "M18 6l-12 12M6 6l12 12", "minus": "M5 12h14"}.items():
+        line = f'<path d="{path}" fill="none" stroke="red"/>'
+        (folder / f"{name}.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24">{line}</svg>')
+
+
+def run_sql(code):
+    """The rows of each statement whose output is stated, as they would be stated."""
+    given, statement, rows = [], "", []
+    with closing(sketchsql.connect("demo.db")) as db:
+        for line in code.splitlines(keepends=True):
+            if apsw.complete(statement := statement + line):
+                rows, statement = db.execute(statement, {"ink": Path("demo.json").read_text()}).fetchall(), ""
+            if STATED.search(line):
+                given += [" | ".join(str(round(v, 6) if isinstance(v, float) else v) for v in row) for row in rows]
+                rows = []
+        db.execute(statement)
+    return given
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if "```" in TEXT[page] and page not in RUN_ELSEWHERE])
+def test_examples_run_and_give_what_they_say(page, demo, tmp_path, monkeypatch, capsys):
     """Each page's examples, in order, in a folder where the demo has been run."""
     monkeypatch.chdir(shutil.copytree(demo, tmp_path / "work"))
-    names = {}
+    stand_in_icons(Path("package/icons/outline"))
+    Path("examples/web/public").mkdir(parents=True)
+    names, ran = {}, 0
     for language, code in re.findall(r"^```(\w+)\n(.*?)^```", TEXT[page], re.MULTILINE | re.DOTALL):
+        stated, lines = STATED.findall(code), [line for line in code.splitlines() if not NOT_RUN.search(line)]
         if language == "python":
+            capsys.readouterr()
             exec(code, names)
+            assert not stated or capsys.readouterr().out.splitlines() == stated
         elif language == "sql":
-            with closing(sketchsql.connect("demo.db")) as db:
-                db.execute(code, {"ink": Path("demo.json").read_text()}).fetchall()
-        elif language == "sh" and shutil.which("bash"):
-            lines = [line for line in code.splitlines() if not NOT_RUN.search(line)]
+            assert run_sql(code) == stated
+        elif language == "sh" and lines and shutil.which("bash"):
             script = "\n".join([f'sketchsql() {{ "{sys.executable}" -m sketchsql "$@"; }}', *lines])
             subprocess.run(["bash", "-euo", "pipefail", "-c", script], check=True)
+        else:
+            continue
+        ran += 1
+    assert ran, "every example on this page was skipped"

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack, closing
+from functools import partial
 from urllib.request import ProxyHandler, build_opener
 from xml.etree import ElementTree
 
@@ -309,7 +310,8 @@ def test_a_bad_upload_gets_its_cause_and_changes_nothing(client, path):
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
 def test_the_command_makes_a_file_listens_on_loopback_and_stops_cleanly(tmp_path):
     line = [sys.executable, "-m", "sketchsql", "serve", tmp_path / "new.db", "--port", "0", "--no-browser"]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores it
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, preexec_fn=listen) as server:
         try:
             [address] = re.findall(r"\(new\) at (http://127\.0\.0\.1:\d+/) ", server.stdout.readline())
             with build_opener(ProxyHandler({})).open(f"{address}api", timeout=30) as reply:
