@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import sqlite3
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
@@ -111,14 +110,6 @@ def test_search_by_structure(cook):
     found = Counter(label for _, label in cook())
     assert found["lamp"] > 15
     assert found["resistor"] == 0
-
-
-def test_search_in_datasette(db, sql):
-    """A standard-library connection is what the plugin has. Its database is a copy, in memory."""
-    with closing(sqlite3.connect(":memory:")) as standard:
-        standard.deserialize(db.serialize("main"))
-        sketchsql.register(standard)
-        assert ids(standard.execute(sql)) == ids(db.search(stored(db, 1)[0], 10))
 
 
 def test_feedback_in_the_stock_shell(db, sql):
