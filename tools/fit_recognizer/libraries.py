@@ -4,31 +4,36 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sketchsql.recognition.auto import Descriptions
+from sketchsql.arrays import Ints
+from sketchsql.recognition.auto import Descriptions, Examples
 from tools.fit_recognizer import hands
 from tools.fit_recognizer.lessons import File, described
 from tools.train.pool import Pool
 from tools.train.sources import Sources
 
-_CROWDS, _ASKED_OF_CROWD = 200, 48  # files, and queries of each
-_CROWD = 11_000  # drawings of other symbols in those files, about 20 of each
+_CROWDS, _ASKED_OF_CROWD = 130, 48  # files of each pool, and queries of each file
+_CROWD = 15_000  # drawings of the symbols that the embedding saw, about 26 of each
 _LIBRARIES, _ASKED_OF_LIBRARY = 75, 16  # the same, for each kind of art
 _SAMPLE = 1500  # drawings of a large pool that are used
 
 
 def crowds(sources: Sources, rng: np.random.Generator) -> Iterator[File]:
-    """Symbols by many hands, from one to dozens of each. Only classes that the embedding never saw are asked about."""
-    unseen = sources.held_out("latex")
-    pool = Pool.joined([unseen, _sample(sources.trained("latex"), rng, _CROWD)])
-    drawings, classes = described(pool, pool.names), pool.labels
+    """Symbols by many hands, from one to dozens of each.
+
+    Classes that the embedding saw share no file with the others, or their tightness would give the answers away.
+    """
+    for pool in (sources.held_out("latex"), _sample(sources.trained("latex"), rng, _CROWD)):
+        yield from _crowds(described(pool, pool.names), pool.labels, rng)
+
+
+def _crowds(drawings: Examples, classes: Ints, rng: np.random.Generator) -> Iterator[File]:
     for _ in range(_CROWDS):
-        asked = rng.choice(len(unseen), _ASKED_OF_CROWD, replace=False)
-        rest = rng.permutation(np.setdiff1d(np.arange(len(pool)), asked))
+        asked, rest = np.split(rng.permutation(len(classes)), [_ASKED_OF_CROWD])
         rest = rest[np.argsort(classes[rest], kind="stable")]
         place_in_class = np.arange(len(rest)) - np.searchsorted(classes[rest], classes[rest])
-        known = rng.random(classes.max() + 1) < rng.choice([0.2, 0.5, 1])
+        known = rng.random(classes.max() + 1) < rng.choice([0.5, 1, 1])
         known[classes[asked]] = rng.random(len(asked)) < 0.85
-        taught = rest[known[classes[rest]] & (place_in_class < rng.choice([1, 1, 3, 10, 20]))]
+        taught = rest[known[classes[rest]] & (place_in_class < rng.choice([1, 1, 3, 10, 40, 40]))]
         yield File(drawings.take(taught), np.zeros(len(taught), bool), drawings.take(asked))
 
 
