@@ -18,6 +18,7 @@ from tools.fit_recognizer.weigher import Weigher
 
 KNOWN = 0.5  # the least probability that a drawing is of some taught label, for it to be named
 
+_TIE = 1e-4  # of a score, lost for each label numbered lower: twins then rank alike, however a processor rounds
 _BYTES = PATH_BYTES + len(FACTS)
 _ANY = 50  # in the inputs that an export is traced on, the length of a dimension that may have any
 
@@ -33,7 +34,8 @@ class Recognize(nn.Module):
         found = evidence.gather(query, listed)
         if self.weigher is None:
             return *found, listed.labels
-        scores = self.weigher(found).reshape(LABELS, EACH).sum(1)
+        earlier = (listed.labels[:, None] > listed.labels).float().sum(1)
+        scores = self.weigher(found).reshape(LABELS, EACH).sum(1) * (1 - _TIE * earlier)
         order = scores.topk(LABELS).indices  # labels that do not exist come last here, as on the shortlist
         order = order.gather(0, found.present[0, ::EACH].nonzero().flatten())
         return listed.labels.gather(0, order), scores.gather(0, order), scores.sum() > KNOWN

@@ -19,7 +19,7 @@ Question = tuple[np.ndarray | float, ...]  # the fields of Evidence, then `right
 
 # What a drawing of no taught label counts for in the fit, beside one of a taught label. These set how readily NULL is
 # given. Among other people's examples a loose right answer looks like a near miss, and is the likelier of the two.
-_UNRELATED, _NEAR_MISS_OF_OWN, _NEAR_MISS_OF_OTHERS = 3.0, 2.5, 0.3
+_UNRELATED, _NEAR_MISS_OF_OWN, _NEAR_MISS_OF_OTHERS = 3.0, 2.0, 0.35
 
 
 def finished(

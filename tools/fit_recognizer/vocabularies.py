@@ -126,11 +126,12 @@ class Maker:
         if kind < 0.15:
             heading = chooser.choice([0, 0, 0.785])
             return lambda loose: line(0, cmath.rect(1, heading + chooser.gauss(0, 0.05 * loose)))
-        if kind < 0.21:
-            return lambda loose: moved(ellipse(0, 1), 0, cmath.rect(1, chooser.gauss(0, 0.5 * loose)))
-        if kind < 0.27:
+        if kind < 0.3:  # people start a loop almost anywhere
+            loop = chooser.choice([ellipse(0, 1), ellipse(0, 1), ellipse(0, 1.6, 1), ellipse(0, 1, 1.6)])[0][:-1]
+            return lambda loose: [loop[(np.arange(len(loop) + 1) + round(chooser.gauss(0, 8 * loose))) % len(loop)]]
+        if kind < 0.35:
             return lambda loose: arc(0, 1, chooser.gauss(0, 15 * loose), chooser.gauss(180, 15 * loose))
-        if kind < 0.45:
+        if kind < 0.5:
             stroke = max(chooser.choice(chooser.choice(self._letters)), key=len)
             return lambda loose: [stroke]
         genes = Genes(chooser, self._letters)
