@@ -45,8 +45,7 @@ def _search(work: Path, sizes: list[int]) -> dict[str, dict[str, object]]:
             measures.churn(path, _generated(size // 2 + 250, seed=1), queries) if size == _CHURNED else (),
         )
         columns[f"{size:,} sketches"] = _shown(rows) | {
-            "bulk insert, sketches a second": f"{built['rate']:,.0f}",
-            "… peak memory, MB": f"{built['megabytes']:.0f}",
+            "bulk insert: peak memory, MB": f"{built['megabytes']:.0f}",
             "… bytes a sketch on disk": f"{built['bytes']:,.0f}",
         }
         smaller = path

@@ -3,7 +3,6 @@
 import json
 import multiprocessing
 import shutil
-import time
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
@@ -53,11 +52,9 @@ def grow(path: Path, smaller: Path | None, corpus: Path, size: int) -> dict[str,
 def _insert(path: Path, corpus: Path, size: int) -> dict[str, float]:
     db, source = sketchsql.connect(path), apsw.Connection(str(corpus))
     first = db.execute("SELECT count(*) FROM sketches").get
-    started = time.perf_counter()
     for done in range(first, size, _COMMIT):
         rows = source.execute("SELECT * FROM corpus WHERE rowid BETWEEN ? AND ?", (done + 1, min(done + _COMMIT, size)))
         with db:
             db.executemany("INSERT INTO sketches (ink, label, author) VALUES (?, ?, ?)", rows)
-    rate = (size - first) / (time.perf_counter() - started)
     db.close()
-    return {"rate": rate, "megabytes": peak_megabytes(), "bytes": path.stat().st_size / size}
+    return {"megabytes": peak_megabytes(), "bytes": path.stat().st_size / size}
