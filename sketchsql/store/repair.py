@@ -135,7 +135,7 @@ def _mend(store: Store) -> None:
         if not mark.state.stores(derivation):
             _start_over(store, derivation)
     store.set("topology_threshold", topology.THRESHOLD)
-    sync.notice_unlogged(store, mark.state.logged)
+    sync.notice_unlogged(store, store.state()._replace(logged=mark.state.logged))  # as before the triggers were back
     sync.restart_log(store)
     _reindex(store)
 

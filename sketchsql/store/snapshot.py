@@ -43,6 +43,7 @@ class Snapshot(Statements):
     def __init__(self, driver: Driver) -> None:
         super().__init__(driver)
         self._caches: dict[tuple[Hashable, ...], tuple[Cache, Mark]] = {}
+        self._unlogged: tuple[Mark, Ints] | None = None
 
     def cache(self, kind: type[C], *key: Hashable) -> C:
         """This connection's `kind(*key)`, brought up to date. It costs nothing when nothing has changed."""
@@ -52,8 +53,10 @@ class Snapshot(Statements):
             self._make_room()
             cache = kind(*key)
         if mark is not self.mark and mark != self.mark:
-            changed = self._changes_since(mark)
-            cache.reload(self) if changed is None else cache.update(self, changed)
+            if (changed := self._changes_since(mark)) is None:
+                cache.reload(self)
+            else:
+                cache.update(self, changed)
         self._caches[name] = cache, self.mark
         return cast(C, cache)
 
@@ -99,7 +102,7 @@ class Snapshot(Statements):
 
     def unlogged(self) -> Ints:
         """`State.unlogged`, asked once for each mark."""
-        if getattr(self, "_unlogged", (None,))[0] != self.mark:
+        if self._unlogged is None or self._unlogged[0] != self.mark:
             self._unlogged = self.mark, self.mark.state.unlogged(self)
         return self._unlogged[1]
 

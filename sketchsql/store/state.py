@@ -42,15 +42,15 @@ class State(NamedTuple):
         """The sketches that were added, redrawn or deleted with no trigger of ours making them pending."""
         if not self.tracked:
             return _NONE
-        # Without our AFTER trigger nothing names a new row, but its id is above all that are derived.
-        highest = "(SELECT coalesce(max(sketch_id), -2) FROM sketch_checksums)"
-        queries = [
-            f"SELECT id FROM ({HAPPENED}) WHERE subject = 'sketch'",
-            f"""SELECT id FROM main.sketches WHERE {f"(id > {highest} OR id = -1)" if self.logged else "TRUE"}
-                AND id NOT IN sketch_pending AND id NOT IN (SELECT sketch_id FROM sketch_checksums)
-                {"AND id NOT IN (SELECT sketch_id FROM sketch_errors)" if self.logged else ""}""",
-        ]
-        return np.union1d(sql.ids(" UNION ALL ".join(queries)), self.replaced(sql))
+        underived = """
+            SELECT id FROM main.sketches
+            WHERE id NOT IN sketch_pending AND id NOT IN (SELECT sketch_id FROM sketch_checksums)"""
+        if self.logged:  # then it can only be a new row whose AFTER trigger was skipped, and a new id is the highest
+            underived += """
+                AND id NOT IN (SELECT sketch_id FROM sketch_errors)
+                AND (id > (SELECT coalesce(max(sketch_id), -2) FROM sketch_checksums) OR id = -1)"""
+        ids = sql.ids(f"SELECT id FROM ({HAPPENED}) WHERE subject = 'sketch' UNION ALL {underived}")
+        return np.union1d(ids, self.replaced(sql))
 
     def replaced(self, sql: Statements) -> Ints:
         """Those of `unlogged` whose old drawing is gone. Unless the file is `logged`, this reads all the ink."""

@@ -43,7 +43,7 @@ def step(store: Store) -> bool:
     if not state.tracked:  # that takes a change of schema, which waits for the next connect
         return False
     with one_blas_thread:
-        _notice_unlogged(store, state)
+        notice_unlogged(store, state)
         if _derive_pending(store, state) == ROUND:
             return True
         _derive_queries(store, state)
@@ -77,15 +77,10 @@ def restart_log(store: Store) -> None:
     store.run("INSERT INTO sketch_query_vectors (query_id) SELECT id FROM main.sketch_queries")
 
 
-def notice_unlogged(store: Store, logged: bool) -> None:
-    """For repairs, which have put the triggers back: `logged` says whether they were there before."""
-    _notice_unlogged(store, store.state()._replace(logged=logged))
-
-
-def _notice_unlogged(store: Store, state: State) -> None:
+def notice_unlogged(store: Store, state: State) -> None:
     """Do what the triggers would have done, had they seen every write to its end."""
     if len(unlogged := state.unlogged(store)):
-        announce = "INSERT INTO sketch_writes SELECT 'sketch', value, 0, NULL FROM carray(?) WHERE TRUE"
+        announce = "INSERT INTO sketch_writes (subject, id, was) SELECT 'sketch', value, 'gone' FROM carray(?) WHERE 1"
         store.run(f"{announce} ON CONFLICT DO NOTHING", state.replaced(store))
         store.run("INSERT INTO sketch_log (sketch_id, redrawn) SELECT value, 1 FROM carray(?)", unlogged)
     if store.value("SELECT 1 FROM sketch_writes LIMIT 1"):

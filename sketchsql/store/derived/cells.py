@@ -19,7 +19,7 @@ from sketchsql.store.statements import Statements
 Stored = Callable[[Ints], Vectors]  # the stored embeddings of some sketches
 
 _NEIGHBOURS = 4  # cells regrouped with one that is split, since some of their sketches lie nearer the new centres
-_QUANTISED = 0.08  # the furthest that a vector can lie from its bytes in the index
+_ROUNDED = 0.08  # the furthest that a vector can lie from its bytes in the index
 _read = WeakKeyDictionary[Driver, tuple[object, Centres]]()  # the setting 'cells', which changes when centres move
 
 
@@ -82,7 +82,7 @@ def problems(sql: Statements, late: Ints, stored: Stored) -> Iterator[tuple[int 
         true = stored(held["id"])
         whole = len(held) == len(true.ids) == sql.value(members, held["id"], cell)
         with np.errstate(all="ignore"):
-            if not (whole and (np.linalg.norm(decode(held) - true.values, axis=1) < _QUANTISED).all()):
+            if not (whole and (np.linalg.norm(decode(held) - true.values, axis=1) < _ROUNDED).all()):
                 yield None, "sketch_cell_entries", f"cell {cell} disagrees with the vectors"
     everything = sql.ids("SELECT sketch_id FROM sketch_embeddings")
     for sketch in np.setdiff1d(everything, np.concatenate([late, *indexed])).tolist():
