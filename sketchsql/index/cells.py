@@ -107,20 +107,22 @@ def _first_cells(centres: Centres, gaps: Floats, count: int, modes: Floats) -> I
     `gaps`, (cells,), are the centres' squared distances from the `modes`, less that of the nearest.
     """
     chosen: list[Ints] = []
-    left, distance = gaps.copy(), np.square(modes - centres.values[gaps.argmin()]).sum(axis=1).min()
+    left, offset = gaps, modes[0] - centres.values[gaps.argmin()]
+    distance = float(offset @ offset)
     while count > 0:
         near = within_reach(left, count)
-        near = near[left[near] < np.inf]
+        near = near[left[near] < np.inf] if chosen else near
         values, halves = centres.values[near], centres.halves[near]
-        crowded = 2 * (halves + halves[:, None] - values @ values.T) <= _CROWD * (gaps[near] + distance)[:, None] + 1e-6
-        sizes = crowded.sum(axis=1)
-        if sizes.max(initial=0) <= _CROWD_SIZE:
+        least = halves - (_CROWD / 2 * (gaps[near] + distance) + 1e-6)
+        crowded = values @ values.T - halves >= least[:, None]
+        if np.count_nonzero(crowded) == len(near) or (sizes := crowded.sum(axis=1)).max() <= _CROWD_SIZE:
             return np.concatenate([*chosen, near])
         head = near[sizes.argmax()]
         apart = 2 * (centres.halves[head] - centres.nearness(centres.values[head]))
         crowd = ((apart <= 4 * _CROWD * (gaps[head] + distance) + 1e-5) & (left < np.inf)).nonzero()[0]
         chosen.append(crowd)  # all of it, since any of its cells may have taken in another drawing
-        left[crowd], count = np.inf, count - 1
+        left, count = left.copy(), count - 1
+        left[crowd] = np.inf
     return np.concatenate(chosen)
 
 

@@ -6,6 +6,7 @@ Each version builds its own databases, which stay in WORK_DIR. Each figure is th
 """
 
 import argparse
+import compileall
 import json
 import os
 import subprocess
@@ -42,6 +43,7 @@ def main() -> None:
     parser.add_argument("--tasks", nargs="*", default=["recognize", "search", "insert", "start"])
     args = parser.parse_args()
     (work := args.work.resolve()).mkdir(parents=True, exist_ok=True)
+    compileall.compile_dir(_ROOT / "sketchsql", quiet=1)  # as pip does for the release
     corpus.save_all(work, args.data)
     versions = {work / "then": install(work), work: _ROOT}
     for folder, package in versions.items():
