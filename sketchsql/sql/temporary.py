@@ -14,9 +14,10 @@ from sketchsql.errors import SketchError
 from sketchsql.sql import checks, commit_hook, registry, table
 from sketchsql.store import sync
 from sketchsql.store.drivers import ApswDriver, Sqlite3Driver
+from sketchsql.store.inks import as_bytes
 from sketchsql.store.store import Store
 
-_INK = "iif(typeof(NEW.ink) = 'text', CAST(NEW.ink AS BLOB), NEW.ink)"  # text may not be valid UTF-8
+_INK = as_bytes("NEW.ink")
 _CHECKED = {  # the arguments of checks.check
     "sketches": f"'ink', {_INK}",
     "sketch_queries": f"'query', {_INK}, NEW.sketch_id, NEW.k, NEW.method",
@@ -111,7 +112,7 @@ def _triggers(syncs_at_commit: bool) -> Iterator[str]:
             if event == "UPDATE" and name in _SUBJECTS:  # the same drawing in another form keeps its ratings
                 after.append(f"""
                     DELETE FROM sketch_writes WHERE subject = '{_SUBJECTS[name]}' AND id = OLD.id AND {ink_changed}
-                        AND sketch_same_drawing(iif(typeof(was) = 'text', CAST(was AS BLOB), was), {_INK})""")
+                        AND sketch_same_drawing({as_bytes("was")}, {_INK})""")
             if syncs_at_commit:
                 before.append("INSERT INTO sketch_commit VALUES (NULL)")
             else:

@@ -13,8 +13,13 @@ from sketchsql.store.statements import Statements
 
 T = TypeVar("T")
 
-# Text is read as bytes, since another tool may have stored text that is not valid UTF-8.
-RAW_INK = "iif(typeof(ink) = 'text', CAST(ink AS BLOB), ink)"
+
+def as_bytes(column: str) -> str:
+    """SQL that reads a column's text as bytes, since another tool may have stored text that is not valid UTF-8."""
+    return f"iif(typeof({column}) = 'text', CAST({column} AS BLOB), {column})"
+
+
+RAW_INK = as_bytes("ink")
 _GROUPS = "(SELECT CAST(groups AS BLOB) FROM main.sketch_origins WHERE sketch_id = sketches.id)"
 _BATCH_SKETCHES = 512  # enough to hide numpy's cost for each call
 _BATCH_POINTS = 250_000  # so that a batch of pages takes no more memory than a batch of symbols

@@ -63,10 +63,6 @@ class Store(Statements):
     def state(self) -> State:
         return self.watcher.mark().state
 
-    def has(self, table: str) -> bool:
-        """A read-only file may be damaged, or of an older format."""
-        return self.state().has(table)
-
     @property
     def filename(self) -> str:
         """Empty for a database in memory."""
