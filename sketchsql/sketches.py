@@ -65,7 +65,7 @@ class Sketches:
         with self._writing(checked=False):
             yield
 
-    def import_files(self, paths: Iterable[str | os.PathLike[str]], **options: Any) -> "ImportSummary":
+    def import_files(self, paths: Iterable[str | os.PathLike[str]], **options: Any) -> ImportSummary:
         """Store the drawings in files and folders. A bad file is listed in the summary's `errors`, not raised."""
         from sketchsql.transfer.importing import ImportOptions, import_files
 
@@ -205,7 +205,7 @@ def _text(value: object) -> str | None:
 def _id(value: object) -> int:
     try:
         return int(np.int64(value))  # type: ignore[arg-type]
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise SketchError(f"an id must be a whole number, not {arguments.shown(value)}") from None
 
 
@@ -214,5 +214,5 @@ def _ids(within: Within) -> np.ndarray | None:
         return None
     try:
         return np.asarray(within if isinstance(within, np.ndarray) else np.fromiter(within, np.int64), np.int64)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise SketchError("within must be the ids of sketches") from None

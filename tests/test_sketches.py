@@ -4,7 +4,6 @@ import gc
 import json
 import os
 import sqlite3
-import sys
 from contextlib import closing
 
 import apsw
@@ -20,7 +19,7 @@ from sketchsql.store.check import check
 
 INSERT = "INSERT INTO sketches (ink, label, author) VALUES (?, ?, ?)"
 SETTINGS = [{}, {"isolation_level": "IMMEDIATE"}, {"isolation_level": None}]
-SETTINGS += [{"autocommit": False}, {"autocommit": True}] if sys.version_info >= (3, 12) else []
+SETTINGS += [{"autocommit": False}, {"autocommit": True}]
 
 
 def derived(path):

@@ -27,7 +27,7 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], as_json: b
     first = list(islice(lines, _MEASURED))
     widths = [max(map(len, column)) for column in zip(*first, strict=True)]
     for line in chain(first, lines):
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+        print("  ".join(map(str.ljust, line, widths, strict=True)).rstrip())
 
 
 def _plain(value: object) -> object:

@@ -62,7 +62,7 @@ def _shell(db: Database, as_json: bool) -> int:
     while (command := shell.get_complete_line()) is not None:  # a script stops, and fails, at its first error
         try:
             shell.process_complete_line(command)
-        except (Shell.Error, apsw.Error, SketchError):
+        except Shell.Error, apsw.Error, SketchError:
             shell.handle_exception()
             return 1
     return 0

@@ -3,15 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterable
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 
 from sketchsql.arrays import Floats, Ints, offsets, owners
 from sketchsql.curation.neighbours import neighbours
 from sketchsql.ink import Batch, Ink
-
-Row = TypeVar("Row")
 
 # Distances are shares of a drawing's longer side.
 _FARTHEST = 0.03  # from any point of one copy to the other: less than a dot's distance from the rest of an icon
@@ -72,7 +69,7 @@ def copies(prints: Floats, ink: Callable[[int], Ink]) -> Ints:
     return first[original[exact]]
 
 
-def distinct(rows: Iterable[Row], k: int, ink: Callable[[Row], Ink]) -> list[list[Row]]:
+def distinct[Row](rows: Iterable[Row], k: int, ink: Callable[[Row], Ink]) -> list[list[Row]]:
     """The first k different drawings among ranked rows, each as the list of its rows. Copies rank close together, so
     reading stops at the next different drawing.
     """

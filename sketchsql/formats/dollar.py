@@ -21,7 +21,7 @@ def _stroke(points: list[Element]) -> Stroke:
     for point in points:
         try:
             rows.append([float(point.attrib[name]) for name in names])
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             with blame(point):
                 raise ValueError(f"it needs a number for each of {', '.join(names)}") from None
     return Stroke(*zip(*rows, strict=True))

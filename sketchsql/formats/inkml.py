@@ -1,7 +1,7 @@
 """W3C InkML, with the dialects of Office, OneNote and the handwriting data sets. Known units become millimetres."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -36,7 +36,7 @@ class _Span(NamedTuple):
     points: range
 
 
-_Tree: TypeAlias = "_Span | list[_Tree]"  # what a trace, a group or a view stands for
+type _Tree = _Span | list[_Tree]  # what a trace, a group or a view stands for
 
 
 def read(root: Element, reading: Reading) -> Iterator[Drawing]:

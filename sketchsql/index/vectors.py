@@ -11,17 +11,17 @@ class Vectors(NamedTuple):
     ids: Ints  # (n,), ascending
     values: np.ndarray  # (n, dimensions)
 
-    def only(self, ids: Ints) -> "Vectors":
+    def only(self, ids: Ints) -> Vectors:
         return self.take(np.flatnonzero(np.isin(self.ids, ids)))
 
-    def without(self, ids: Ints) -> "Vectors":
+    def without(self, ids: Ints) -> Vectors:
         gone = np.isin(self.ids, ids)
         return self.take(np.flatnonzero(~gone)) if gone.any() else self
 
-    def take(self, rows: Ints) -> "Vectors":
+    def take(self, rows: Ints) -> Vectors:
         return Vectors(self.ids[rows], self.values.take(rows, axis=0))
 
-    def joined(self, *others: "Vectors") -> "Vectors":
+    def joined(self, *others: Vectors) -> Vectors:
         """These and others with other ids."""
         filled = [part for part in (self, *others) if len(part.ids)]
         if len(filled) < 2:

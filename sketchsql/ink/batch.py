@@ -73,7 +73,7 @@ class Batch:
         chosen = ranges(offsets(self.lengths)[strokes], lengths)
         return self.fitted(self.points[chosen], self.time[chosen], lengths, counts)
 
-    def arc(self) -> "Arc":
+    def arc(self) -> Arc:
         """The strokes as functions of distance along them."""
         return Arc(self.points, self.lengths)
 

@@ -49,7 +49,7 @@ def _steps(values: Floats, sizes: Ints) -> tuple[Ints, dict[int, bytes]]:
     """Channels, end to end, as whole steps with the sign in the lowest bit; and their scales, by where they start."""
     starts = offsets(sizes)[:-1]
     lows, highs = np.minimum.reduceat(values, starts).tolist(), np.maximum.reduceat(values, starts).tolist()
-    exponents = list(map(_exponent, lows, highs))
+    exponents = list(map(_exponent, lows, highs, strict=True))
     scaled = values * np.array([10.0 ** max(-exponent, 0) for exponent in exponents]).repeat(sizes)
     if max(exponents) > 0:
         scaled /= np.array([10.0 ** max(exponent, 0) for exponent in exponents]).repeat(sizes)
@@ -59,7 +59,7 @@ def _steps(values: Floats, sizes: Ints) -> tuple[Ints, dict[int, bytes]]:
     steps[starts] = 0
     units = np.maximum(np.gcd.reduceat(steps, starts), 1)
     steps //= units.repeat(sizes)
-    scales = map(_CHANNEL.pack, exponents, units.tolist(), grid[starts].tolist())
+    scales = map(_CHANNEL.pack, exponents, units.tolist(), grid[starts].tolist(), strict=True)
     return (steps << 1) ^ (steps >> 63), dict(zip(starts.tolist(), scales, strict=True))
 
 

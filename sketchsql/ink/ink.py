@@ -169,7 +169,7 @@ def _gather_lists(strokes: list[Any]) -> tuple[Floats, Ints] | None:
         return None
     try:
         values = np.frombuffer(struct.pack(f"{2 * len(xs) + len(times)}d", *xs, *ys, *times))
-    except (struct.error, OverflowError):
+    except struct.error, OverflowError:
         return None
     if not np.isfinite(values).all():
         return None

@@ -34,10 +34,10 @@ class Candidates(NamedTuple):
         """(groups,): that each is a whole thing that someone would look for."""
         return np.asarray((chance(self.odds) @ _WORTH).clip(1e-6, 1))
 
-    def take(self, chosen: Ints) -> "Candidates":
+    def take(self, chosen: Ints) -> Candidates:
         return Candidates(self.groups.take(chosen), self.odds[chosen])
 
-    def joined(self, other: "Candidates") -> "Candidates":
+    def joined(self, other: Candidates) -> Candidates:
         return Candidates(self.groups.joined(other.groups), np.vstack([self.odds, other.odds]))
 
 

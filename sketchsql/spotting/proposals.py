@@ -25,12 +25,12 @@ class Groups(NamedTuple):
     sizes: Ints  # (groups,)
 
     @classmethod
-    def of(cls, sets: Sequence[Iterable[int]]) -> "Groups":
+    def of(cls, sets: Sequence[Iterable[int]]) -> Groups:
         lists = [sorted(strokes) for strokes in sets]
         return cls(np.array([n for one in lists for n in one], np.intp), np.array([*map(len, lists)], np.intp))
 
     @classmethod
-    def sorting(cls, strokes: Ints, sizes: Ints) -> "Groups":
+    def sorting(cls, strokes: Ints, sizes: Ints) -> Groups:
         """From strokes that are in any order within a group."""
         base = owners(sizes) * (int(strokes.max(initial=0)) + 1)
         return cls(np.sort(base + strokes) - base, sizes)
@@ -39,10 +39,10 @@ class Groups(NamedTuple):
     def starts(self) -> Ints:
         return offsets(self.sizes)[:-1]
 
-    def take(self, chosen: Ints) -> "Groups":
+    def take(self, chosen: Ints) -> Groups:
         return Groups(self.strokes[ranges(self.starts[chosen], self.sizes[chosen])], self.sizes[chosen])
 
-    def joined(self, *others: "Groups") -> "Groups":
+    def joined(self, *others: Groups) -> Groups:
         return Groups(*map(np.concatenate, zip(self, *others, strict=True)))
 
     def sums(self, values: np.ndarray) -> np.ndarray:

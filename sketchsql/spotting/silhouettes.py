@@ -20,7 +20,7 @@ class Silhouettes(NamedTuple):
     proportions: Floats  # (drawings, 3): logs of the width over the height, the length of ink, and the strokes
 
     @classmethod
-    def of(cls, batch: Batch) -> "Silhouettes":
+    def of(cls, batch: Batch) -> Silhouettes:
         arc, count = batch.arc(), len(batch)
         sides = 2 * np.maximum.reduceat(boxes(batch)[1], offsets(batch.counts)[:-1])  # a drawing is centred on 0
         steps = np.minimum(arc.length * 1.5 * _FINE, _MOST_STEPS).astype(np.intp) + 1
@@ -46,5 +46,5 @@ class Silhouettes(NamedTuple):
         turns = [np.roll(np.rot90(maps, n, (2, 3)), n * _ORIENTATIONS // 2, axis=1) for n in range(4)]
         return np.reshape(turns, (4, *self.maps.shape))
 
-    def take(self, rows: Ints) -> "Silhouettes":
+    def take(self, rows: Ints) -> Silhouettes:
         return Silhouettes(self.maps[rows], self.proportions[rows])

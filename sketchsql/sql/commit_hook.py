@@ -27,7 +27,7 @@ class _Hook:
         self._driver = cast(ApswDriver, store.driver)
         self._written = False
 
-    def Connect(self, connection: apsw.Connection, *_: Any) -> tuple[str, "_Hook"]:
+    def Connect(self, connection: apsw.Connection, *_: Any) -> tuple[str, _Hook]:
         connection.vtab_config(apsw.SQLITE_VTAB_INNOCUOUS)
         return "CREATE TABLE x(unused)", self
 

@@ -32,7 +32,7 @@ class _Module:
     def __init__(self, store: Store, function: Table) -> None:
         self._store, self._function = store, function
 
-    def Connect(self, connection: apsw.Connection, _: str, database: str, *__: Any) -> tuple[str, "_Table"]:
+    def Connect(self, connection: apsw.Connection, _: str, database: str, *__: Any) -> tuple[str, _Table]:
         connection.vtab_config(apsw.SQLITE_VTAB_INNOCUOUS)
         table = _Table(self._store, self._function, prefixed=database != "temp")
         hidden = ", ".join(f"arg_{name} HIDDEN" for name in table.arguments)
@@ -75,7 +75,7 @@ class _Table:
             plan.orderByConsumed = plan.get_aOrderBy_iColumn(0) == self.columns.index("rank")  # keeps a stream lazy
         return True
 
-    def Open(self) -> "_Cursor":
+    def Open(self) -> _Cursor:
         return _Cursor(self)
 
     def Disconnect(self) -> None:

@@ -64,7 +64,7 @@ def _disagreements(snapshot: Snapshot, derivation: Derivation, ids: Ints, rows: 
     stored, wanted = _by_sketch(snapshot.stored(derivation, ids)), _by_sketch(rows)
     for sketch in ids.tolist():
         found, right = stored.get(sketch, []), wanted.get(sketch, [])
-        if found != right and not (len(found) == len(right) and all(map(derivation.verify, found, right))):
+        if found != right and not (len(found) == len(right) and all(map(derivation.verify, found, right, strict=True))):
             yield Problem(sketch, derivation.table, "disagrees with the ink" if found else "is missing")
 
 

@@ -4,14 +4,12 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from sketchsql.arrays import Ints
 from sketchsql.errors import DamageError, SketchError
 from sketchsql.ink import Batch, Ink, as_ink
 from sketchsql.store.statements import Statements
-
-T = TypeVar("T")
 
 
 def as_bytes(column: str) -> str:
@@ -41,13 +39,13 @@ class Inks:
     def batch(self) -> Batch:
         return Batch.of(self.inks)
 
-    def shared(self, work: Callable[[Batch], T]) -> T:
+    def shared[T](self, work: Callable[[Batch], T]) -> T:
         """`work(batch)`, done once however many derivations need it."""
         if work not in self._shared:
             self._shared[work] = work(self.batch)
         return cast(T, self._shared[work])
 
-    def part(self, rows: slice) -> "Inks":
+    def part(self, rows: slice) -> Inks:
         return Inks(self.ids[rows], self.inks[rows], self.checksums[rows], groups=self.groups)
 
 

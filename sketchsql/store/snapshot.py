@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from operator import itemgetter
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 
@@ -24,15 +24,12 @@ class Cache(ABC):
     size = 0  # in bytes, roughly; it matters only for a cache that has a key
 
     @abstractmethod
-    def reload(self, snapshot: "Snapshot") -> None:
+    def reload(self, snapshot: Snapshot) -> None:
         """Start over: on first use, after a rollback, or after more changes than the log holds."""
 
-    def update(self, snapshot: "Snapshot", changed: Ints) -> None:
+    def update(self, snapshot: Snapshot, changed: Ints) -> None:
         """These sketches, perhaps none, were added, redrawn, relabelled or deleted. The ids are in order."""
         self.reload(snapshot)
-
-
-C = TypeVar("C", bound=Cache)
 
 
 class Snapshot(Statements):
@@ -45,7 +42,7 @@ class Snapshot(Statements):
         self._caches: dict[tuple[Hashable, ...], tuple[Cache, Mark]] = {}
         self._unlogged: tuple[Mark, Ints] | None = None
 
-    def cache(self, kind: type[C], *key: Hashable) -> C:
+    def cache[C: Cache](self, kind: type[C], *key: Hashable) -> C:
         """This connection's `kind(*key)`, brought up to date. It costs nothing when nothing has changed."""
         name = kind, *key
         cache, mark = self._caches.pop(name, (None, None))  # if the work below is interrupted, it starts over

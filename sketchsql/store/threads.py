@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
@@ -15,8 +15,6 @@ with suppress(RuntimeError):
     import concurrent.futures.process
     import concurrent.futures.thread  # noqa: F401
 
-T = TypeVar("T")
-R = TypeVar("R")
 
 _WORKERS = 2  # more would only queue for the interpreter's lock, which numpy lets go of for about half of the time
 
@@ -68,7 +66,7 @@ class _OneBlasThread:
 one_blas_thread = _OneBlasThread()
 
 
-def mapped(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def mapped[T, R](work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """`map`, with a few items under way at once. `items` is read by the calling thread alone, so it may use SQLite."""
     items = iter(items)
     first = list(islice(items, 2))
@@ -84,7 +82,7 @@ def mapped(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         yield started.popleft().result()
 
 
-class _Job(Generic[T, R]):
+class _Job[T, R]:
     """One call in a thread of its own. Unlike an executor, it still works once the main thread has ended."""
 
     def __init__(self, work: Callable[[T], R], item: T) -> None:

@@ -27,7 +27,7 @@ class Shapes(NamedTuple):
     bend: Floats  # curvature, positive from x towards y
     minor: Floats  # an ellipse's shorter radius
 
-    def pick(self, index: np.ndarray) -> "Shapes":
+    def pick(self, index: np.ndarray) -> Shapes:
         return Shapes(*[column[index] for column in self])
 
     def size(self) -> Floats:

@@ -47,7 +47,7 @@ def _neighbours(skeleton: Bools, flat: np.ndarray) -> list[list[int]]:
     linked[:, 4:] &= ~(linked[:, :4] | linked[:, [1, 2, 3, 0]])
     pixel, step = np.nonzero(linked)
     others, bounds = flat.searchsorted(flat[pixel] + steps[step]).tolist(), offsets(linked.sum(axis=1)).tolist()
-    return list(map(others.__getitem__, map(slice, bounds, bounds[1:])))
+    return list(map(others.__getitem__, map(slice, bounds[:-1], bounds[1:], strict=True)))
 
 
 def _branches(neighbours: list[list[int]]) -> list[Branch]:

@@ -73,14 +73,14 @@ class _Strokes:
         """The part of the drawing that some strokes are, by number and by length."""
         return float(chosen.mean()), float(np.average(chosen, weights=self._arc.length + _ROUNDING))
 
-    def lie_on(self, other: "_Strokes") -> Bools:
+    def lie_on(self, other: _Strokes) -> Bools:
         """For each stroke, whether the other drawing has ink along it."""
         step = max(float(np.median(self._reach)), other._arc.length.sum() / _MOST_SAMPLES)
         ink = np.append(other._arc.resample((other._arc.length / step).astype(np.intp) + 1), other.samples)
         distance = _nearest(_real(ink), _real(self.samples.ravel()), self._reach.max()).reshape(self.samples.shape)
         return np.asarray((distance <= self._reach[:, None]).mean(axis=1) >= _MOSTLY)
 
-    def are_moved_in(self, other: "_Strokes") -> Bools:
+    def are_moved_in(self, other: _Strokes) -> Bools:
         """For each stroke, whether the other drawing has one of just its form and size, anywhere."""
         own, others = (_real(strokes.samples[:, 2::3] - strokes.samples[:, :1]) for strokes in (self, other))
         reach = np.minimum(self._reach, _PEN.of_drawing)

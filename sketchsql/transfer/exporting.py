@@ -107,7 +107,7 @@ def _meta(text: str | None) -> Any:
     try:
         value = None if text is None else layouts.parse_json(text)
         json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
-    except (SketchError, ValueError, RecursionError):
+    except SketchError, ValueError, RecursionError:
         return text
     return value
 

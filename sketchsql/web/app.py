@@ -128,7 +128,7 @@ def _file() -> bytes:
 def _values() -> dict[str, object]:
     try:
         values = json.loads(_body("application/json"))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         values = None
     if not isinstance(values, dict):
         abort(400, "send a JSON object of the statement's values")

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import TypeVar
 
 import apsw
 
@@ -11,8 +10,6 @@ from sketchsql.database import Database, connect
 from sketchsql.errors import SketchError
 
 _STEPS = 1000  # of SQLite's virtual machine, between a slow read's looks at whether a write is waiting
-
-T = TypeVar("T")
 
 
 class Connections:
@@ -35,7 +32,7 @@ class Connections:
         with self._write, self._slow, self._in_use:
             yield self._db
 
-    def read_slowly(self, task: Callable[[Database], T]) -> T:
+    def read_slowly[T](self, task: Callable[[Database], T]) -> T:
         """`task` is stopped when a write comes, and begun again after it."""
         if not self._path:  # no other connection can see a database that is in memory
             with self.reading() as db:

@@ -7,13 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sketchsql import Ink, formats
-
-T = TypeVar("T")
 
 WRITERS, TESTS = 10, 150  # episodes of a set, and the most tests in each
 GALLERY, QUERIES = 3000, 150
@@ -50,7 +48,7 @@ def read(folder: Path, name: str) -> list[Row]:
         return [Row(json.loads(line)) for line in file]
 
 
-def shuffled(items: Sequence[T], rng: np.random.Generator) -> list[T]:
+def shuffled[T](items: Sequence[T], rng: np.random.Generator) -> list[T]:
     return [items[place] for place in rng.permutation(len(items))]
 
 

@@ -17,7 +17,7 @@ class Timing(NamedTuple):
     answers: list[Any]
 
     @classmethod
-    def of(cls, seconds: list[float], answers: list[Any]) -> "Timing":
+    def of(cls, seconds: list[float], answers: list[Any]) -> Timing:
         return cls(*np.percentile(np.array(seconds) * 1000, [50, 99]).tolist(), answers)
 
     def __str__(self) -> str:

@@ -26,7 +26,7 @@ class Drawings(NamedTuple):
     facts: Tensor
 
     @classmethod
-    def of(cls, vectors: Tensor, traces: Tensor) -> "Drawings":
+    def of(cls, vectors: Tensor, traces: Tensor) -> Drawings:
         path, facts = traces.float().split([PATH_BYTES, traces.shape[-1] - PATH_BYTES], -1)
         return cls(vectors, path * (1 / PATH_NORM), facts * (1 / FACT_SCALE))
 

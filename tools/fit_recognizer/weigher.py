@@ -30,7 +30,7 @@ class Questions(NamedTuple):
     right: Tensor  # (1, slots): 1 for the examples of the right label. There are none for a drawing of no taught label
     weight: Tensor  # what the question counts for
 
-    def take(self, rows: Tensor) -> "Questions":
+    def take(self, rows: Tensor) -> Questions:
         return Questions(Evidence(*(field[rows] for field in self.evidence)), self.right[rows], self.weight[rows])
 
 

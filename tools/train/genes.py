@@ -3,11 +3,8 @@
 import math
 import random
 from collections.abc import Sequence
-from typing import TypeVar
 
 from sketchsql.synthetic.figures import Figure
-
-T = TypeVar("T")
 
 
 class Genes:
@@ -21,7 +18,7 @@ class Genes:
         self.asked: dict[str, tuple[Sequence[object], float]] = {}
         self.looseness = 0.0  # how far this drawing's proportions stray from its class's
 
-    def pick(self, name: str, *options: T, weight: float = 1) -> T:
+    def pick[T](self, name: str, *options: T, weight: float = 1) -> T:
         """One of the options; to make one likelier, repeat it. `weight` is how often a mutant changes this decision."""
         self.asked[name] = options, weight
         if self.choices.get(name) not in options:
@@ -36,7 +33,7 @@ class Genes:
     def stray(self, spread: float) -> float:
         return self.rng.gauss(0, spread * self.looseness)
 
-    def mutant(self) -> "Genes":
+    def mutant(self) -> Genes:
         """These genes with one decision made otherwise."""
         (name,) = self.rng.choices(list(self.asked), [weight for _, weight in self.asked.values()])
         other = self.rng.choice([option for option in self.asked[name][0] if option != self.choices[name]])

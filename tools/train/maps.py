@@ -70,9 +70,9 @@ def splat(places, ink):
 
 @script(default_opset=op)
 def draw(
-    points: DOUBLE["points", 2],  # noqa: F821
-    lengths: INT32["strokes"],  # noqa: F821
-) -> tuple[FLOAT[1, CHANNELS, SIDE, SIDE], FLOAT[2, "samples"], FLOAT["samples"], FLOAT[1]]:  # noqa: F821
+    points: DOUBLE[points, 2],  # noqa: F821
+    lengths: INT32[strokes],  # noqa: F821
+) -> tuple[FLOAT[1, CHANNELS, SIDE, SIDE], FLOAT[2, samples], FLOAT[samples], FLOAT[1]]:  # noqa: F821
     """All that comes before the network. The maps hold the square root of the ink in each pixel."""
     samples, starts, length, bridged = cleaned(points, lengths)
     travel = steps(samples)

@@ -38,7 +38,7 @@ class Pool:
         return cls(points, first, np.diff(bounds[offsets(batch.counts)]), np.array(names))
 
     @classmethod
-    def joined(cls, pools: Sequence["Pool"]) -> Self:
+    def joined(cls, pools: Sequence[Pool]) -> Self:
         return cls(*(np.concatenate([getattr(pool, field.name) for pool in pools]) for field in fields(cls)))
 
     @classmethod
@@ -68,11 +68,11 @@ class Pool:
         """The drawings of each class."""
         return np.split(np.argsort(self.labels, kind="stable"), np.bincount(self.labels).cumsum()[:-1])
 
-    def take(self, drawings: Ints) -> "Pool":
+    def take(self, drawings: Ints) -> Pool:
         chosen = ranges(self.starts[drawings], self.sizes[drawings])
         return Pool(self.points[chosen], self.first[chosen], self.sizes[drawings], self.names[drawings])
 
-    def where(self, wanted: Bools) -> "Pool":
+    def where(self, wanted: Bools) -> Pool:
         return self.take(np.flatnonzero(wanted))
 
     def drawings(self) -> Iterator[tuple[np.ndarray, Bools]]:

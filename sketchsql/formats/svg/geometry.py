@@ -33,7 +33,7 @@ class Box(NamedTuple):
     bottom: float = np.inf
 
     @classmethod
-    def around(cls, lines: Sequence[Points]) -> "Box":
+    def around(cls, lines: Sequence[Points]) -> Box:
         points = np.concatenate(lines)
         x, y = points.real, points.imag
         return cls(float(x.min()), float(y.min()), float(x.max()), float(y.max()))
@@ -50,17 +50,17 @@ class Box(NamedTuple):
     def size(self) -> float:
         return max(self.width, self.height)
 
-    def grown(self, margin: float) -> "Box":
+    def grown(self, margin: float) -> Box:
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
-    def cut(self, other: "Box") -> "Box":
+    def cut(self, other: Box) -> Box:
         """What is in both. If nothing is, a side is negative."""
-        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+        return Box(*map(max, self[:2], other[:2], strict=True), *map(min, self[2:], other[2:], strict=False))
 
-    def holds(self, other: "Box") -> bool:
+    def holds(self, other: Box) -> bool:
         return self.cut(other) == other
 
-    def meets(self, other: "Box") -> bool:
+    def meets(self, other: Box) -> bool:
         both = self.cut(other)
         return both.width >= 0 and both.height >= 0
 
@@ -171,7 +171,7 @@ def matrix(text: str) -> Any:
     try:
         read = svgelements.Matrix(_short(text), ppi=96)
         return svgelements.Matrix(*(float(getattr(read, name)) for name in "abcdef"))  # a percentage stays a Length
-    except (AttributeError, IndexError, TypeError, ValueError):
+    except AttributeError, IndexError, TypeError, ValueError:
         raise ValueError(f"its transform {text!r} cannot be read") from None
 
 

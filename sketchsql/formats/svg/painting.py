@@ -34,7 +34,7 @@ class Canvas(NamedTuple):
     height: int
 
     @classmethod
-    def over(cls, box: Box, side: float, shapes: Sequence[Shape]) -> "Canvas":
+    def over(cls, box: Box, side: float, shapes: Sequence[Shape]) -> Canvas:
         """With `side` pixels along the longer side, or as many as painting `shapes` on it allows."""
         size = box.size or 1
         covered = sum(min(shape.box.size / size, 1) ** 2 for shape in shapes) + _LAYER * _layers(shapes)

@@ -31,7 +31,7 @@ def subpaths(data: str) -> Iterator[np.ndarray]:
     try:
         lexer.parse(pen, data)
         complete = lexer.pos == len(data)  # at a character that it does not know, it stops and says nothing
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         complete = False
     if pen.count > MAX_POINTS:
         raise ValueError(curves.TOO_MANY_POINTS)

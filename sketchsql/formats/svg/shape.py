@@ -31,7 +31,7 @@ class Shape:
     width: float = 0  # of the stroke, in the units of the page
     even_odd: bool = False
     window: Box = field(default_factory=Box)  # it is seen only in here
-    stencils: "tuple[Stencil, ...]" = ()  # and only through all of these
+    stencils: tuple[Stencil, ...] = ()  # and only through all of these
     origin: Origin = field(default_factory=Origin)
 
     @cached_property

@@ -22,14 +22,14 @@ class Descriptions(NamedTuple):
     traces: Ints  # int8 (drawings, TRACE_BYTES)
 
     @classmethod
-    def of(cls, batch: Batch) -> "Descriptions":
+    def of(cls, batch: Batch) -> Descriptions:
         return cls(*map(np.array, zip(*describe(batch), strict=True)))
 
     @classmethod
-    def joined(cls, parts: Iterable["Descriptions"]) -> "Descriptions":
+    def joined(cls, parts: Iterable[Descriptions]) -> Descriptions:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, rows: Ints | int) -> "Descriptions":
+    def take(self, rows: Ints | int) -> Descriptions:
         return Descriptions(self.vectors[rows], self.traces[rows])
 
 

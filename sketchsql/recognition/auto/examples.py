@@ -34,17 +34,17 @@ class Examples:
         places = {name: place for place, name in enumerate(self.names)}
         return np.array([places[label] for label in self.labels.tolist()], np.int64)
 
-    def take(self, rows: Ints) -> "Examples":
+    def take(self, rows: Ints) -> Examples:
         return Examples(self.ids[rows], self.labels[rows], self.descriptions.take(rows))
 
-    def joined(self, *others: "Examples") -> "Examples":
+    def joined(self, *others: Examples) -> Examples:
         """These and the others, with each sketch once."""
         parts = (self, *others)
         ids, rows = np.unique(np.concatenate([part.ids for part in parts]), return_index=True)
         labels = np.concatenate([part.labels for part in parts])
         return Examples(ids, labels[rows], Descriptions.joined(part.descriptions for part in parts).take(rows))
 
-    def nearest(self, query: Descriptions, own: Bools) -> "Examples":
+    def nearest(self, query: Descriptions, own: Bools) -> Examples:
         """As many of the author's own, and of the others, as a shortlist could use."""
         distances = self.descriptions.vectors @ -query.vectors
         sides = [rows for rows in (np.flatnonzero(own), np.flatnonzero(~own)) if len(rows)]

@@ -18,7 +18,7 @@ class _Primitives(Derivation):
         return inks.shared(topology.segment).rows(np.array(inks.ids))
 
     def verify(self, stored: Row, computed: Row) -> bool:
-        return all(map(_alike, stored, computed))
+        return all(map(_alike, stored, computed, strict=True))
 
 
 def _alike(found: object, wanted: object) -> bool:

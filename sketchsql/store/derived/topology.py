@@ -52,7 +52,7 @@ class _Topology(VectorDerivation):
         try:
             wanted = self._columns(rows)
             whole = np.allclose(np.array([row[2:] for row in rows], float).reshape(wanted.shape), wanted, CLOSE)
-        except (DamageError, ValueError):
+        except DamageError, ValueError:
             whole = False
         if not whole:
             yield None, "sketch_topologies", "has columns that disagree with their vector"

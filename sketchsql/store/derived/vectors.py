@@ -41,7 +41,7 @@ class VectorDerivation(Derivation):
         """Rows as arrays."""
         try:
             values = np.frombuffer(b"".join([row[1] for row in rows]), self.dtype).reshape(len(rows), self.dimensions)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise DamageError("a stored vector has the wrong size") from None
         if self.dtype.kind == "f" and not (np.abs(values) < 1e9).all():
             raise DamageError("a stored vector is out of range")

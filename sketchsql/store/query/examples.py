@@ -13,7 +13,7 @@ _SAMPLE = 4  # examples of each label, where there are too many to hold them all
 _EXAMPLE_BYTES = 600
 
 
-def taught(snapshot: Snapshot, author: str | None, within: Ints | None) -> "Taught":
+def taught(snapshot: Snapshot, author: str | None, within: Ints | None) -> Taught:
     return snapshot.cache(Taught, author, None if within is None else within.tobytes())
 
 

@@ -20,7 +20,7 @@ class Page(NamedTuple):
     letters: list[list[int]]  # those of each letter, or run of joined letters
     arrows: list[list[int]]
 
-    def shuffled(self, rng: np.random.Generator) -> "Page":
+    def shuffled(self, rng: np.random.Generator) -> Page:
         """The same picture, drawn in a random order."""
         order, strokes = rng.permutation(len(self.ink)), self.ink.strokes
         now = order.argsort()
