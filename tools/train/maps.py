@@ -1,5 +1,7 @@
 """The graph's second part, in ONNX Script: small pictures of the path that keep nothing of its order and direction."""
 
+# ruff: noqa: F821, UP037 - a quoted name in a type is the name of an axis
+
 import numpy as np
 from onnx.numpy_helper import from_array
 from onnxscript import opset18 as op
@@ -70,9 +72,9 @@ def splat(places, ink):
 
 @script(default_opset=op)
 def draw(
-    points: DOUBLE[points, 2],  # noqa: F821
-    lengths: INT32[strokes],  # noqa: F821
-) -> tuple[FLOAT[1, CHANNELS, SIDE, SIDE], FLOAT[2, samples], FLOAT[samples], FLOAT[1]]:  # noqa: F821
+    points: DOUBLE["points", 2],
+    lengths: INT32["strokes"],
+) -> tuple[FLOAT[1, CHANNELS, SIDE, SIDE], FLOAT[2, "samples"], FLOAT["samples"], FLOAT[1]]:
     """All that comes before the network. The maps hold the square root of the ink in each pixel."""
     samples, starts, length, bridged = cleaned(points, lengths)
     travel = steps(samples)
