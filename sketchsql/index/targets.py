@@ -16,17 +16,20 @@ class Point:
     def __init__(self, point: Floats) -> None:
         self.point = point  # (dimensions,), float32
         self.modes = point[None]  # (modes, dimensions): where in the index to look
-        self._base = 1 + float(point @ point)
+        self._base = 1 + float(point.dot(point))
 
     def squares(self, values: Floats, scale: Floats | None = None) -> Floats:
         """Squared distances, quickly and roughly, to (n, dimensions) vectors whose length times `scale` is 1."""
-        products = values @ (-2 * self.point)
-        return np.asarray(self._base + (products if scale is None else products * scale))
+        products: Floats = values.dot(self.point * -2)
+        if scale is not None:
+            products *= scale
+        products += self._base
+        return products
 
     def distances(self, values: Floats) -> Floats:
         """Exact distances. Each depends on its own row alone, so identical sketches tie."""
         difference = values - self.point
-        return np.asarray(np.sqrt(np.einsum("ij,ij->i", difference, difference)))
+        return np.asarray(np.sqrt(np.add.reduce(difference * difference, axis=1)))
 
     def nearest(self, among: Vectors, k: int) -> Ranking:
         if len(among.ids) > 4 * k:

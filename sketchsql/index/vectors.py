@@ -6,6 +6,8 @@ import numpy as np
 
 from sketchsql.arrays import Bools, Floats, Ints
 
+_SORTED = 100  # so few more than are wanted are quicker to sort than to sift
+
 
 class Vectors(NamedTuple):
     ids: Ints  # (n,), ascending
@@ -37,14 +39,23 @@ class Ranking(NamedTuple):
 
 def best(ids: Ints, distances: Floats, k: int) -> Ranking:
     """The k nearest, nearest first, ties by id."""
-    near = within_reach(distances, k)
-    order = near[np.lexsort((ids[near], distances[near]))[:k]]
+    if len(ids) > _SORTED + k:
+        near = within_reach(distances, k)
+        ids, distances = ids[near], distances[near]
+    order = np.lexsort((ids, distances))[:k]
     return Ranking(ids[order], distances[order])
+
+
+def kth_least(values: Floats, k: int) -> float:
+    """Counting from 1."""
+    ordered = values.copy()
+    ordered.partition(k - 1)
+    return float(ordered.item(k - 1))
 
 
 def within_reach(values: Floats, k: int, margin: float = 0.0) -> Ints:
     """Where the k least values are, with any that lie within `margin` of the kth."""
     if k >= len(values):
         return np.arange(len(values))
-    near: Bools = values <= np.partition(values, k - 1)[k - 1] + margin
+    near: Bools = values <= kth_least(values, k) + margin
     return near.nonzero()[0]

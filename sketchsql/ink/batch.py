@@ -2,70 +2,86 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from sketchsql.arrays import Floats, Ints, offsets, owners, ranges
-from sketchsql.ink.ink import Ink
+from sketchsql.ink.ink import Ink, joined
 
 # Lengths are summed as whole multiples of this, in units of a drawing's size. Sums of integers are exact, so a
 # drawing gives the same bits whatever else is in its batch.
 _TICK = 2.0**-30
 
 
-@dataclass(frozen=True)
+@dataclass
 class Batch:
     """Points of all strokes of all drawings, end to end. Points are complex, x + iy, with y down.
 
-    Each drawing is moved and scaled so that its box is centred on 0 with a longer side of 1:
-    `points * size + centre` is where it was drawn.
+    In `points`, each drawing is moved and scaled so that its box is centred on 0 with a longer side of 1:
+    `points * size + centre` is `drawn`. Those three are worked out on first use, since the embedding needs none.
     """
 
-    points: np.ndarray  # (points,) complex
+    drawn: np.ndarray  # (points,) complex, at any place and size
     time: Floats  # (points,), NaN where unknown; it may stand still or step back
     lengths: Ints  # (strokes,): points in each stroke
     counts: Ints  # (drawings,): strokes in each drawing
-    centre: np.ndarray  # (drawings,) complex
-    size: Floats  # (drawings,); 1 for a lone dot
 
     @classmethod
     def of(cls, inks: Sequence[Ink]) -> Self:
         """A batch of one or more drawings."""
-        x, y, time, _ = np.concatenate([ink.channels for ink in inks], axis=1)
-        lengths = np.concatenate([ink.lengths for ink in inks])
-        return cls.fitted(x + 1j * y, time, lengths, np.array([len(ink) for ink in inks]))
+        channels, lengths, counts = joined(inks)
+        return cls(channels[:2].T.copy().view(complex)[:, 0], channels[2], lengths, counts)
 
     @classmethod
     def fitted(cls, points: np.ndarray, time: Floats, lengths: Ints, counts: Ints) -> Self:
         """A batch from points at any place and size."""
-        bounds = offsets(lengths)[offsets(counts)]
-        starts, sizes = bounds[:-1], bounds[1:] - bounds[:-1]
-        xy = points.view(np.float64).reshape(-1, 2)
-        low, high = np.minimum.reduceat(xy, starts), np.maximum.reduceat(xy, starts)
-        centre, size = (low + high) / 2, (high - low).max(axis=1)
+        return cls(points, time, lengths, counts)
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        """(points,) complex"""
+        sizes = self.bounds[1:] - self.bounds[:-1]
+        moved = self.drawn - self.centre.repeat(sizes)
+        moved.real /= (size := self.size.repeat(sizes))
+        moved.imag /= size
+        return np.asarray(moved)
+
+    @cached_property
+    def centre(self) -> np.ndarray:
+        """(drawings,) complex"""
+        low, high = self._box
+        return ((low + high) / 2).view(complex)[:, 0]
+
+    @cached_property
+    def size(self) -> Floats:
+        """(drawings,); 1 for a lone dot"""
+        low, high = self._box
+        size: Floats = np.maximum(*(high - low).T)
         size[size == 0] = 1
-        unit = (xy - centre.repeat(sizes, axis=0)) / size.repeat(sizes)[:, None]
-        return cls(unit.view(complex)[:, 0], time, lengths, counts, centre.view(complex)[:, 0], size)
+        return size
+
+    @cached_property
+    def bounds(self) -> Ints:
+        """(drawings + 1,): where each drawing's points start, and where the last one's end."""
+        return np.asarray(offsets(self.lengths)[offsets(self.counts)])
+
+    @cached_property
+    def _box(self) -> tuple[Floats, Floats]:
+        xy, starts = self.drawn.view(np.float64).reshape(-1, 2), self.bounds[:-1]
+        return np.minimum.reduceat(xy, starts), np.maximum.reduceat(xy, starts)
 
     def __len__(self) -> int:
         return len(self.counts)
 
     def slices(self, starts: Iterable[int], size: int) -> Iterator[Self]:
         """For each start, a batch of that drawing and those after it, `size` at most. They share this one's memory."""
-        strokes, points = offsets(self.counts), offsets(self.lengths)
+        strokes = offsets(self.counts)
         for start in starts:
-            drawings = slice(start, min(start + size, len(self)))
-            first, last = strokes[drawings.start], strokes[drawings.stop]
-            span = slice(points[first], points[last])
-            yield type(self)(
-                self.points[span],
-                self.time[span],
-                self.lengths[first:last],
-                self.counts[drawings],
-                self.centre[drawings],
-                self.size[drawings],
-            )
+            stop = min(start + size, len(self))
+            span, lengths = slice(self.bounds[start], self.bounds[stop]), self.lengths[strokes[start] : strokes[stop]]
+            yield type(self)(self.drawn[span], self.time[span], lengths, self.counts[start:stop])
 
     def regroup(self, strokes: Ints, counts: Ints) -> Self:
         """New drawings made of these strokes, `counts` of them each. `centre` and `size` are in this batch's units."""

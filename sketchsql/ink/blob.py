@@ -9,7 +9,7 @@ import numpy as np
 
 from sketchsql.arrays import Bools, Floats, Ints, offsets
 from sketchsql.errors import SketchError
-from sketchsql.limits import MAX_POINTS, MAX_STROKES
+from sketchsql.limits import MAX_COORDINATE, MAX_POINTS, MAX_STROKES
 
 MAGIC = b"SK\xff\x7f"  # a float32 NaN, so that no vector starts this way
 VERSION = 1
@@ -17,7 +17,8 @@ DIGITS = 6  # decimal digits kept of a channel's extent: a millionth of the draw
 _EXACT_DIGITS = 15  # what a float64 holds
 _FINEST = -300  # the smallest decimal exponent: its inverse must be finite
 _COARSEST = 200  # the largest: no integer overflows by it, and ink is refused long before
-_PLACES = 256 ** np.arange(8, dtype=np.int64)
+_MODEST = math.log10(MAX_COORDINATE / 2**63)  # up to this exponent, no integer gives a value beyond the limit
+_SIGNS = -(np.arange(256) & 1)  # for each lowest byte, all bits set if the step is negative
 _HEADER = struct.Struct("<4sBBBII")  # magic, version, bytes in each integer, channels, strokes, points
 _CHANNEL = struct.Struct("<hqq")  # decimal exponent, unit, first value
 
@@ -85,31 +86,57 @@ def _decode(blob: bytes) -> tuple[Floats, Ints]:
         raise SketchError(f"the ink blob is version {version}; this sketchsql reads version {VERSION}")
     if not (0 < strokes <= min(points, MAX_STROKES) and points <= MAX_POINTS and 0 < width <= 8):
         raise ValueError("its header is out of range")
-    inflater = zlib.decompressobj()
+    inflater, start = zlib.decompressobj(), count * _CHANNEL.size
     body = inflater.decompress(blob[_HEADER.size :], width * (strokes + 4 * points) + 4 * _CHANNEL.size)
     if not inflater.eof or inflater.unused_data:
         raise ValueError("its length is wrong")
-    scales = _CHANNEL.iter_unpack(body[: count * _CHANNEL.size])
-    stream = _PLACES[:width] @ np.frombuffer(body, np.uint8, offset=count * _CHANNEL.size).reshape(width, -1)
-    heads, lengths = stream[:strokes].tolist(), stream[:strokes] >> 2
-    if min(heads) < 4 or sum(lengths.tolist()) != points:
+    planes = np.frombuffer(body, np.uint8, offset=start).reshape(width, -1)
+    stream = planes[-1].astype(np.int64)
+    for plane in range(width - 2, -1, -1):
+        stream <<= 8
+        stream |= planes[plane]
+    heads = stream[:strokes].tolist()
+    lengths = [head >> 2 for head in heads]
+    if min(lengths) < 1 or sum(lengths) != points:
         raise ValueError("its strokes do not add up")
-    channels = np.empty((4, points))
+    stream >>= 1
+    stream ^= _SIGNS.take(planes[0])
+    channels, at = np.empty((4, points)), strokes - 1
     channels[2:] = np.nan
-    sums, at = ((stream >> 1) ^ -(stream & 1)).cumsum(), strokes - 1
+    scales = _CHANNEL.iter_unpack(body[:start])
     for (row, where, size), (exponent, unit, first) in zip(_rows(heads, lengths, points), scales, strict=True):
         if not _FINEST <= exponent <= _COARSEST:
             raise ValueError("its scale is out of range")
-        if at + size > len(sums):
+        if at + size > len(stream):
             raise ValueError("its channels do not add up")
-        channels[row, where] = _shift((sums[at : at + size] - sums[at]) * unit + first, exponent)
+        channels[row, where] = _values(stream[at : at + size], exponent, unit, first)
         at += size - 1
+        if exponent > _MODEST:
+            check_range(channels[row])
     if at != len(stream) - 1:
         raise ValueError("its channels do not add up")
-    return channels, lengths
+    return channels, np.array(lengths)
 
 
-def _rows(heads: list[int], lengths: Ints, points: int) -> list[tuple[int, slice | Bools, int]]:
+def _values(steps: Ints, exponent: int, unit: int, first: int) -> Floats | Ints:
+    """(first + unit × the sum of the steps so far) × 10^exponent. `steps` is used up; its first is no step."""
+    power = 10 ** abs(exponent)
+    if exponent < 0 and not (unit % power or first % power):  # whole numbers, which need no more than a sum
+        exponent, unit, first = 0, unit // power, first // power
+    if unit != 1:
+        steps *= unit
+    steps[0] = first
+    sums: Ints = np.add.accumulate(steps)
+    # Dividing by an exact power gives back the very float that a short decimal names.
+    return sums if not exponent else sums * 10.0**exponent if exponent > 0 else sums / 10.0**-exponent
+
+
+def check_range(values: Floats) -> None:
+    if np.fmax.reduce(np.abs(values), axis=None) > MAX_COORDINATE:
+        raise SketchError(f"the ink has a value beyond the limit of {MAX_COORDINATE:g}")
+
+
+def _rows(heads: list[int], lengths: list[int], points: int) -> list[tuple[int, slice | Bools, int]]:
     """The channels that are stored, each with the points that have it, and their number."""
     rows: list[tuple[int, slice | Bools, int]] = [(0, slice(None), points), (1, slice(None), points)]
     for row, bit in ((2, 1), (3, 2)):
@@ -129,8 +156,3 @@ def _exponent(low: float, high: float) -> int:
     # The allowance keeps an extent that rounding has left at a power of ten from being rounded again.
     wanted = math.ceil(math.log10(high - low) - 1e-7) - DIGITS if high > low else _FINEST
     return max(min(wanted, 0), math.ceil(math.log10(magnitude)) - _EXACT_DIGITS, _FINEST)
-
-
-def _shift(values: Floats | Ints, exponent: int) -> Floats:
-    """values × 10^exponent. Dividing by an exact power gives back the very float that a short decimal names."""
-    return values * 10.0**exponent if exponent >= 0 else values / 10.0**-exponent

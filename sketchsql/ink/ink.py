@@ -38,9 +38,8 @@ class Ink:
         self._set(*(_gather_lists(checked) or _gather(checked)))
 
     def _set(self, channels: Floats, lengths: Ints) -> Self:
-        if np.fmax.reduce(np.abs(channels), axis=None) > MAX_COORDINATE:
-            raise SketchError(f"the ink has a value beyond the limit of {MAX_COORDINATE:g}")
-        channels.flags.writeable = lengths.flags.writeable = False
+        channels.setflags(write=False)
+        lengths.setflags(write=False)
         self.channels, self.lengths = channels, lengths
         return self
 
@@ -146,8 +145,15 @@ def as_ink(value: object) -> Ink:
 
 def to_blobs(inks: Sequence[Ink]) -> list[bytes]:
     """The blob of each. Many small drawings are packed faster together."""
-    channels, lengths = np.concatenate([ink.channels for ink in inks], 1), np.concatenate([ink.lengths for ink in inks])
-    return blob.encode(channels, lengths, np.array([len(ink) for ink in inks]))
+    return blob.encode(*joined(inks))
+
+
+def joined(inks: Sequence[Ink]) -> tuple[Floats, Ints, Ints]:
+    """Their `channels` and their `lengths`, end to end, and the number of strokes in each."""
+    counts = np.array([len(ink.lengths) for ink in inks])
+    if len(inks) == 1:
+        return inks[0].channels, inks[0].lengths, counts
+    return np.concatenate([ink.channels for ink in inks], 1), np.concatenate([ink.lengths for ink in inks]), counts
 
 
 def _gather_lists(strokes: list[Any]) -> tuple[Floats, Ints] | None:
@@ -167,14 +173,14 @@ def _gather_lists(strokes: list[Any]) -> tuple[Floats, Ints] | None:
         lengths.append(len(x))
     if len(times) not in (0, len(xs)) or not 0 < len(xs) <= min(MAX_STROKES, MAX_POINTS):
         return None
+    count, channels = 2 * len(xs) + len(times), np.empty(4 * len(xs))
     try:
-        values = np.frombuffer(struct.pack(f"{2 * len(xs) + len(times)}d", *xs, *ys, *times))
+        struct.pack_into(f"{count}d", channels.data, 0, *xs, *ys, *times)
     except struct.error, OverflowError:
         return None
-    if not np.isfinite(values).all():
+    if not np.maximum.reduce(np.abs(channels[:count])) <= MAX_COORDINATE:  # which NaN is not
         return None
-    channels = np.empty(4 * len(xs))
-    channels[: len(values)], channels[len(values) :] = values, np.nan
+    channels[count:] = np.nan
     return channels.reshape(4, -1), np.array(lengths)
 
 
@@ -195,6 +201,7 @@ def _gather(strokes: list[Stroke]) -> tuple[Floats, Ints]:
             channels[2, start:end] = table[2]
         if stroke.pressure is not None:
             channels[3, start:end] = table[-1]
+    blob.check_range(channels)
     return channels, lengths
 
 

@@ -1,13 +1,12 @@
 """Runs the graph that cleans a drawing and embeds it. `tools/train` defines the graph, and trains its weights."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from sketchsql.arrays import Floats, offsets
+from sketchsql.arrays import Floats
 from sketchsql.graphs import Graph
 from sketchsql.ink import Batch
 
@@ -42,8 +41,10 @@ def version() -> str:
 
 def _run(graph: Graph, outputs: list[str], batch: Batch) -> Iterator[list[np.ndarray]]:
     """The graph takes one drawing a run, so nothing else in a batch can sway its vector."""
-    strokes, lengths = offsets(batch.counts), batch.lengths.astype(np.int32)
-    spans = pairwise(zip(strokes.tolist(), offsets(batch.lengths)[strokes].tolist(), strict=True))
-    for ((first, start), (after, end)), size, centre in zip(spans, batch.size, batch.centre, strict=True):
-        points = batch.points[start:end] * size + centre  # as drawn: only its units tell a slipped tap from a swipe
-        yield graph.run(outputs, points=points.view(np.float64).reshape(-1, 2), lengths=lengths[first:after])
+    points = batch.drawn.view(np.float64).reshape(-1, 2)  # as drawn: only its units tell a slipped tap from a swipe
+    lengths, first, start = batch.lengths.astype(np.int32), 0, 0
+    for count in batch.counts.tolist():
+        own = lengths[first : first + count]
+        end = start + sum(own.tolist())
+        yield graph.run(outputs, points=points[start:end], lengths=own)
+        first, start = first + count, end

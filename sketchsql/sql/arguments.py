@@ -89,7 +89,7 @@ def vector(value: object, wanted: Method) -> Floats:
     if given.column != wanted.column:
         raise SketchError(f"a vector from sketch_{given.column} cannot be compared by method '{wanted.name}'")
     values = np.frombuffer(value, "<f4")
-    if not (np.abs(values) < 1e15).all():
+    if not np.maximum.reduce(np.abs(values)) < 1e15:
         raise SketchError("the vector has a value that is not finite, or is far too large")
     return values
 

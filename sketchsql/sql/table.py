@@ -13,6 +13,7 @@ from sketchsql.store.threads import one_blas_thread
 # A call is dear and gives few rows. Told so, the planner calls once and looks the rows up, never the other way round.
 # Each argument lowers the cost, so that an OR of calls is run as those calls.
 _COST, _ROWS = 1e14, 20
+_END: tuple[int, Any] = -1, None
 
 
 def add_modules(connection: apsw.Connection, store: Store, functions: Sequence[Function]) -> None:
@@ -43,12 +44,12 @@ class _Module:
 
 class _Table:
     def __init__(self, store: Store, function: Table, prefixed: bool) -> None:
-        self.store, self.function, self._prefixed = store, function, prefixed
+        self.store, self.function, self.prefixed = store, function, prefixed
         self.arguments, self.columns = function.arguments.split(), function.names
 
     def refuse_another_file(self) -> None:
         others = "SELECT schema FROM pragma_table_list('sketches') WHERE schema NOT IN ('main', 'temp')"
-        if self._prefixed and (other := self.store.value(others)):
+        if other := self.store.value(others):
             raise SketchError(
                 f"{self.function.name} reads only the main database, so while {other} is attached it takes no prefix: "
                 "to search that file, connect to it"
@@ -94,20 +95,19 @@ class _Cursor:
         if table.function.required and not given & 1:
             raise SketchError(f"{table.function.name} needs its first argument, {table.arguments[0]}")
         self._arguments = [next(remaining) if given >> n & 1 else None for n in range(len(table.arguments))]
-        table.refuse_another_file()
-        self._number = 0
+        if table.prefixed:
+            table.refuse_another_file()
         with one_blas_thread:
             rows = (
                 ()
                 if table.function.required and values[0] is None
                 else table.function.call(table.store, *self._arguments)
             )
-            self._rows: Iterator[Any] = iter(rows)
+            self._rows: Iterator[tuple[int, Any]] = enumerate(rows)
             self.Next()
 
     def Next(self) -> None:
-        self._row: Any = next(self._rows, None)
-        self._number += 1
+        self._number, self._row = next(self._rows, _END)
 
     def Eof(self) -> bool:
         return self._row is None

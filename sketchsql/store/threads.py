@@ -50,8 +50,8 @@ class _OneBlasThread:
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
-            with suppress(ValueError):  # the process has forked since
-                self._inside.remove(threading.get_ident())
+            if (thread := threading.get_ident()) in self._inside:  # unless the process has forked since
+                self._inside.remove(thread)
             if not self._inside:
                 self._restore()
 

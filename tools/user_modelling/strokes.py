@@ -145,4 +145,6 @@ def strokes(count, seed, sloppiness=(0.0, 1.5)):
         length = np.exp(rng.uniform(*np.log(limits)) + rng.normal(0, 0.5) * max(0, unsteady - 1.5))
         paths.append(path * length / np.abs(np.diff(path)).sum())
     points, ones = np.concatenate(paths), np.ones(count, int)
-    return Batch(points, np.full(len(points), np.nan), ones * POINTS, ones, ones * 0j, ones * 1.0), classes
+    batch = Batch(points, np.full(len(points), np.nan), ones * POINTS, ones)
+    batch.centre, batch.size = ones * 0j, ones * 1.0  # so that each keeps that length
+    return batch, classes

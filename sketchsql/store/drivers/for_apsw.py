@@ -24,13 +24,15 @@ class ApswDriver(Driver):
         return cast(apsw.Connection, self._connection())
 
     def execute(self, sql: str, values: Sequence[Any]) -> Cursor:
-        return self._cursor().execute(sql, [_carray(one) if type(one) is np.ndarray else one for one in values])
+        if values:
+            values = [_carray(one) if type(one) is np.ndarray else one for one in values]
+        return self._cursor().execute(sql, values)
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         self._cursor().executemany(sql, rows)
 
     def _cursor(self) -> apsw.Cursor:
-        connection = self.connection
+        connection: Any = self._connection()
         cursor = apsw.Cursor(connection)
         if connection.row_trace is not None:
             cursor.row_trace = lambda _, row: row

@@ -1,6 +1,7 @@
 """Ranked results, for either method: the best k, or all of them lazily."""
 
 from collections.abc import Iterator
+from itertools import count, repeat
 
 import numpy as np
 
@@ -39,10 +40,12 @@ def nearest(store: Store, method: Method, target: Point, k: int, within: Ints | 
 
 def ranked(store: Store, method: Method, target: Point, k: int | None, within: Ints | None = None) -> Iterator[Result]:
     """Best first. With no k, ever longer searches are run as rows are read, each giving what the last did not."""
-    if k is not None:
-        if k:
-            yield from _results(method, *nearest(store, method, target, k, within), 1)
-        return
+    if k is None:
+        return _stream(store, method, target, within)
+    return _results(method, *nearest(store, method, target, k, within), 1) if k else iter(())
+
+
+def _stream(store: Store, method: Method, target: Point, within: Ints | None) -> Iterator[Result]:
     given, size = np.empty(0, np.int64), _FIRST_PAGE
     while True:
         ids, distances = nearest(store, method, target, size, within)
@@ -54,5 +57,5 @@ def ranked(store: Store, method: Method, target: Point, k: int | None, within: I
 
 
 def _results(method: Method, ids: Ints, distances: Floats, first: int) -> Iterator[Result]:
-    for rank, (sketch, distance) in enumerate(zip(ids.tolist(), distances.tolist(), strict=True), first):
-        yield sketch, rank, distance, similarity(distance, method.threshold)
+    listed = distances.tolist()
+    return zip(ids.tolist(), count(first), listed, map(similarity, listed, repeat(method.threshold)))
