@@ -23,6 +23,13 @@ def owners(counts: Ints) -> Ints:
     return np.arange(len(counts)).repeat(counts)
 
 
+def union(*parts: Ints) -> Ints:
+    """Every value once, in order. numpy's own is slower on sorted ids, and takes 5 ms to load."""
+    values = np.concatenate(parts)
+    values.sort(kind="stable")
+    return values[np.append(True, values[1:] != values[:-1])] if len(values) > 1 else values
+
+
 def ranges(starts: Ints, counts: Ints) -> Ints:
     """Several `arange`s, joined: starts [5, 0] and counts [2, 3] give [5, 6, 0, 1, 2]."""
     bounds = offsets(counts)

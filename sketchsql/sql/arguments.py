@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from sketchsql.arrays import Floats, Ints
+from sketchsql.arrays import Floats, Ints, union
 from sketchsql.errors import SketchError
 from sketchsql.formats.layouts import parse_json
 from sketchsql.ink import Batch, as_ink
@@ -69,10 +69,7 @@ def _parsed_ids(value: object) -> Ints:
 
 
 def _ordered(ids: Ints) -> Ints:
-    if (ids[1:] > ids[:-1]).all():
-        return ids
-    ids = np.sort(ids)
-    return np.asarray(ids[np.append(True, ids[1:] != ids[:-1])])
+    return ids if (ids[1:] > ids[:-1]).all() else union(ids)
 
 
 def method(value: object, *operands: object) -> Method:

@@ -5,7 +5,6 @@ import json
 import numpy as np
 
 from sketchsql import formats
-from sketchsql.formats import inkmlwriter
 from sketchsql.ink import Ink, as_ink
 from sketchsql.ink.blob import MAGIC
 from sketchsql.sql.arguments import choice
@@ -23,6 +22,12 @@ def _json(ink: object, layout: object = None) -> str:
     return as_ink(ink).to_json(choice(layout, ("quickdraw", "objects"), "layout"))
 
 
+def _inkml(ink: object) -> str:
+    from sketchsql.formats import inkmlwriter
+
+    return inkmlwriter.document(formats.Drawing(as_ink(ink).strokes))
+
+
 def _duration(ink: object) -> float | None:
     """From the earliest time to the latest, since time may step back."""
     time = as_ink(ink).channels[2]
@@ -32,7 +37,7 @@ def _duration(ink: object) -> float | None:
 FUNCTIONS: list[Function] = [
     Scalar("sketch_ink", "value format", to_blob),
     Scalar("sketch_json", "ink layout", _json, portable=True),
-    Scalar("sketch_inkml", "ink", lambda ink: inkmlwriter.document(formats.Drawing(as_ink(ink).strokes))),
+    Scalar("sketch_inkml", "ink", _inkml),
     Scalar("sketch_stroke_count", "ink", lambda ink: len(as_ink(ink)), portable=True),
     Scalar("sketch_duration", "ink", _duration, portable=True),
     Scalar("sketch_box", "ink", lambda ink: json.dumps(as_ink(ink).box, separators=(",", ":")), portable=True),

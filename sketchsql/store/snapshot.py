@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from sketchsql.arrays import Ints
+from sketchsql.arrays import Ints, union
 from sketchsql.store import inks, slim
 from sketchsql.store.derived import Derivation, Row, computed
 from sketchsql.store.drivers import Driver
@@ -120,7 +120,7 @@ class _Backlog(Cache):
         self.update(snapshot, np.empty(0, np.int64))
 
     def update(self, snapshot: Snapshot, changed: Ints) -> None:
-        self._pending = np.union1d(snapshot.mark.state.pending(snapshot), snapshot.unlogged())
+        self._pending = union(snapshot.mark.state.pending(snapshot), snapshot.unlogged())
         self._ids: dict[Derivation, Ints] = {}
         for derivation, known in self._rows.items():
             late = self.ids(snapshot, derivation)
@@ -130,7 +130,7 @@ class _Backlog(Cache):
     def ids(self, snapshot: Snapshot, derivation: Derivation) -> Ints:
         if derivation not in self._ids:
             outdated = snapshot.mark.state.outdated(snapshot, derivation)
-            self._ids[derivation] = np.union1d(self._pending, outdated) if len(outdated) else self._pending
+            self._ids[derivation] = union(self._pending, outdated) if len(outdated) else self._pending
         return self._ids[derivation]
 
     def rows(self, snapshot: Snapshot, derivation: Derivation, ids: set[int]) -> list[Row]:

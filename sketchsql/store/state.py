@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sketchsql.arrays import Ints
+from sketchsql.arrays import Ints, union
 from sketchsql.errors import SketchError
 from sketchsql.store import inks, schema
 from sketchsql.store.derived import DERIVATIONS, Derivation
@@ -50,7 +50,7 @@ class State(NamedTuple):
                 AND id NOT IN (SELECT sketch_id FROM sketch_errors)
                 AND (id > (SELECT coalesce(max(sketch_id), -2) FROM sketch_checksums) OR id = -1)"""
         ids = sql.ids(f"SELECT id FROM ({HAPPENED}) WHERE subject = 'sketch' UNION ALL {underived}")
-        return np.union1d(ids, self.replaced(sql))
+        return union(ids, self.replaced(sql))
 
     def replaced(self, sql: Statements) -> Ints:
         """Those of `unlogged` whose old drawing is gone. Unless the file is `logged`, this reads all the ink."""

@@ -10,11 +10,17 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-# These refuse a first import once the main thread has ended, and scikit-learn imports them: a late commit may need it.
-with suppress(RuntimeError):
-    import concurrent.futures.process
-    import concurrent.futures.thread  # noqa: F401
 
+def _allow_late_imports() -> None:
+    """A thread that outlives the main one may yet commit, and so import scipy, which imports `concurrent.futures`.
+
+    That would fail to register its clean-up, since the time for it has passed. So from now on it is run at once.
+    """
+    vars(threading)["_register_atexit"] = lambda clean_up: clean_up()
+
+
+with suppress(RuntimeError):  # the main thread has ended already
+    vars(threading)["_register_atexit"](_allow_late_imports)
 
 _WORKERS = 2  # more would only queue for the interpreter's lock, which numpy lets go of for about half of the time
 

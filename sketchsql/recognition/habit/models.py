@@ -1,8 +1,6 @@
 """The stroke classifier as bytes, and the one that ships with the package."""
 
 import io
-import tokenize
-import zipfile
 import zlib
 from functools import cache
 from pathlib import Path
@@ -17,8 +15,6 @@ from sketchsql.recognition.habit.turning import FEATURES
 SHIPPED = Path(__file__).with_name("strokes.npz")  # made by tools/train_strokes.py
 _VERSION = 1  # raise it when strokes are described, or answers learned, in another way
 _MAX_BYTES = 2**27  # unpacked, which is over 100,000 support vectors
-# The ways in which zipfile, zlib and numpy fail on damaged bytes.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, tokenize.TokenError, EOFError, KeyError, RuntimeError, TypeError, ValueError)
 
 
 @cache
@@ -37,6 +33,20 @@ def dump_svm(svm: StrokeSVM, **others: Floats) -> bytes:
 
 def load_svm(data: bytes) -> StrokeSVM:
     """What `dump_svm` wrote, checked."""
+    import tokenize
+    import zipfile
+
+    # The ways in which zipfile, zlib and numpy fail on damaged bytes.
+    damage = (
+        zipfile.BadZipFile,
+        zlib.error,
+        tokenize.TokenError,
+        EOFError,
+        KeyError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    )
     try:
         with np.load(io.BytesIO(data), allow_pickle=False) as file:
             entries = file.zip.infolist()
@@ -46,7 +56,7 @@ def load_svm(data: bytes) -> StrokeSVM:
                 raise ValueError("it is not deflated")
             vectors, costs, weights, bias = (file[n].astype(float) for n in ("vectors", "costs", "weights", "bias"))
             classes = file["classes"].astype(np.intp)
-    except _DAMAGE as error:
+    except damage as error:
         raise SketchError(f"the stroke classifier cannot be read: {error}") from error
     shapes = [(classes.size, FEATURES), (classes.size,), (classes.size, len(PAIRS)), (len(PAIRS),), (classes.size,)]
     arrays = vectors, costs, weights, bias, classes

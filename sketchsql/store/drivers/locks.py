@@ -15,7 +15,6 @@ import sys
 import threading
 from contextlib import closing, suppress
 from functools import cache
-from urllib.parse import unquote, urlsplit
 
 import apsw
 
@@ -138,6 +137,8 @@ def _among(path: str, files: set[str]) -> bool:
 @cache
 def _guarded() -> set[str]:
     """The files that sqlite3 may not open while apsw has them open. The first call starts the watch."""
+    from urllib.parse import unquote, urlsplit
+
     files: set[str] = set()
 
     def watch(event: str, arguments: tuple[str, ...]) -> None:
