@@ -3,7 +3,6 @@
 A tracer goes straight on where lines meet, so one of its strokes may run along a wire and round half of a symbol.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +46,8 @@ def cut(page: Batch) -> Pieces:
     piece, stride = owners(lengths), (last - first) / np.maximum(lengths - 1, 1)
     kept = first[piece] + np.rint(ranges(np.zeros_like(lengths), lengths) * stride[piece]).astype(np.intp)
     counts = np.array([len(lengths)])
-    batch = replace(page, points=page.points[kept], time=page.time[kept], lengths=lengths, counts=counts)
+    batch = Batch(page.drawn[kept], page.time[kept], lengths, counts)
+    batch.centre, batch.size = page.centre, page.size  # though the points that were left out may have set its box
     start = bounds[stroke[first]]
     return Pieces(batch, stroke[first], first - start, last - start, bool(step))
 
