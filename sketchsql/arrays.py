@@ -1,14 +1,20 @@
 """Array types, and the few operations on ragged arrays that every numeric module needs."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
-Bools = NDArray[np.bool_]
-Points = NDArray[np.complexfloating[Any, Any]]  # x + iy
+type Floats = NDArray[np.floating[Any]]
+type Ints = NDArray[np.integer[Any]]
+type Bools = NDArray[np.bool_]
+type Points = NDArray[np.complexfloating[Any, Any]]  # x + iy
+
+
+def allow_overflow[**P, R](function: Callable[P, R]) -> Callable[P, R]:
+    """A decorator for readers of files: their sums may give infinity or NaN with no warning, for `Ink` to refuse."""
+    return cast("Callable[P, R]", np.errstate(all="ignore")(function))
 
 
 def offsets(counts: Ints) -> Ints:

@@ -204,7 +204,7 @@ def _text(value: object) -> str | None:
 
 def _id(value: object) -> int:
     try:
-        return int(np.int64(value))  # type: ignore[arg-type]
+        return int(np.int64(value))
     except TypeError, ValueError, OverflowError:
         raise SketchError(f"an id must be a whole number, not {arguments.shown(value)}") from None
 

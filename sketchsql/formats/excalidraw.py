@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from sketchsql.arrays import allow_overflow
 from sketchsql.formats import curves, layouts, whiteboard
 from sketchsql.formats.drawing import Drawing, Reading, Stroke
 from sketchsql.formats.whiteboard import Frame, Shape
@@ -36,7 +37,7 @@ _HEADS = {
 }
 
 
-@np.errstate(all="ignore")  # what overflows is refused later, as ink that is not finite
+@allow_overflow
 def read(document: Any, reading: Reading) -> list[Drawing]:
     with layouts.written_by("Excalidraw", "the scene"):
         if "elements" in document:

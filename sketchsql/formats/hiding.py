@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sketchsql.arrays import Bools, Floats, Points, owners, ranges
+from sketchsql.arrays import Bools, Floats, Points, allow_overflow, owners, ranges
 from sketchsql.formats.drawing import Reading, Stroke
 
 _STEPS_IN_RADIUS = 8  # an eraser's edge is found to within this part of its radius
@@ -24,7 +24,7 @@ def runs(mask: Bools) -> list[tuple[int, int]]:
 class Eraser:
     """A round eraser's path. It hides ink among the first `after` strokes, which were drawn before it."""
 
-    @np.errstate(all="ignore")
+    @allow_overflow
     def __init__(self, path: Stroke, radius: float, after: int, reading: Reading) -> None:
         self._path, self._reading = _points(path), reading
         if not (np.isfinite(self._path).all() and np.isfinite(radius)):
@@ -46,7 +46,7 @@ class Eraser:
         return np.asarray(np.isfinite(distance))
 
 
-@np.errstate(all="ignore")
+@allow_overflow
 def erase(strokes: Sequence[Stroke], erasers: Sequence[Eraser], reading: Reading) -> list[list[Stroke]]:
     """What is left of each stroke."""
     erasers = [eraser for eraser in erasers if eraser.radius > 0]

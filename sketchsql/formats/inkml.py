@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from sketchsql.arrays import Bools
+from sketchsql.arrays import Bools, allow_overflow
 from sketchsql.formats import inkmltrace, layouts
 from sketchsql.formats.drawing import Drawing, Reading, Stroke
 from sketchsql.formats.hiding import runs
@@ -187,7 +187,7 @@ class Traces:
                 with blame(element):
                     self._traces[element] = self._trace(element, self._contexts.inside(element, context))
 
-    @np.errstate(all="ignore")  # what overflows is refused later, as ink that is not finite
+    @allow_overflow
     def _trace(self, element: Element, context: Context) -> _Trace:
         table = inkmltrace.values(element.text or "", len(context.channels))
         if table.shape[1] == 1 and len(table) > len(context.channels) + 1:  # one more is common: an undeclared time

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from sketchsql.arrays import Floats
+from sketchsql.arrays import Floats, allow_overflow
 from sketchsql.formats.inkmltrace import MOST_CHANNELS
 from sketchsql.formats.xmltree import blame
 from sketchsql.limits import MAX_DEPTH
@@ -143,7 +143,7 @@ class Contexts:
         return affines
 
 
-@np.errstate(all="ignore")  # what overflows is refused later, as ink that is not finite
+@allow_overflow
 def _inverse(affine: Affine) -> Affine:
     linear = np.linalg.inv(affine.matrix[:, :-1])
     return Affine(np.column_stack([linear, -linear @ affine.matrix[:, -1]]), affine.targets, affine.sources)

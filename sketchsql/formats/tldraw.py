@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sketchsql.arrays import Points
+from sketchsql.arrays import Points, allow_overflow
 from sketchsql.errors import SketchError
 from sketchsql.formats import curves, layouts, tldrawarrows, tldrawgeo, tldrawpath, whiteboard
 from sketchsql.formats.drawing import Drawing, Reading, Stroke
@@ -31,7 +31,7 @@ class _Placed(NamedTuple):
         return self.origin + points * self.turn
 
 
-@np.errstate(all="ignore")  # what overflows is refused later, as ink that is not finite
+@allow_overflow
 def read(file: Any, reading: Reading) -> list[Drawing]:
     with layouts.written_by("tldraw", "the file"):
         board = _Board(file.get("document", file), reading)

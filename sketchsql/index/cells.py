@@ -11,7 +11,7 @@ from sketchsql.index.vectors import Vectors, within_reach
 from sketchsql.shape import DIMENSIONS
 
 ENTRY = np.dtype([("id", "<i8"), ("scale", "<f4"), ("codes", "i1", DIMENSIONS)])
-Entries = np.ndarray  # (n,) of ENTRY
+type Entries = np.ndarray  # (n,) of ENTRY
 
 INDEXED_FROM = 12_000  # sketches; below this, scanning them all is as fast. The index goes again at half of it
 USUAL_SIZE = 150  # sketches in a new cell

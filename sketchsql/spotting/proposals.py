@@ -50,7 +50,7 @@ class Groups(NamedTuple):
         return np.add.reduceat(values[self.strokes], self.starts)
 
     def split(self) -> list[Ints]:
-        return np.split(self.strokes, self.starts)[1:]
+        return list(np.split(self.strokes, self.starts)[1:])
 
     def drawings(self, page: Batch, turns: np.ndarray) -> Batch:
         """Each group as a drawing of its own, multiplied by its complex number in `turns`."""

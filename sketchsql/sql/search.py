@@ -18,7 +18,8 @@ _RESULT = "id INTEGER, rank INTEGER, distance REAL, similarity REAL"
 
 
 def _vector(method: Method, ink: object) -> bytes:
-    return method.describe(arguments.batch(ink)).astype("<f4").tobytes()
+    vector: bytes = method.describe(arguments.batch(ink)).astype("<f4").tobytes()
+    return vector
 
 
 @lru_cache(maxsize=2)  # over a table, one operand is the same in every row

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from sketchsql.errors import SketchError
 from sketchsql.ink import Ink
 
-Piece = NDArray[np.complex128]
+type Piece = NDArray[np.complex128]
 Figure = list[Piece]
 
 TOUCH = 1e-6  # of a figure's longer side: ends this near are one point

@@ -167,4 +167,4 @@ def _smoothed(points: Points, chains: list[Branch]) -> list[Points]:
     for _ in range(_SMOOTHING):
         line[1:-1] += inner[1:-1] * (line[:-2] + line[2:] - 2 * line[1:-1]) / 4
     kept = ~inner | ((np.arange(len(line)) - bounds[owners(counts)]) % _STEP == 0)
-    return np.split(line[kept], kept.cumsum()[bounds[1:-1] - 1])
+    return list(np.split(line[kept], kept.cumsum()[bounds[1:-1] - 1]))

@@ -27,7 +27,7 @@ def dump_svm(svm: StrokeSVM, **others: Floats) -> bytes:
     """An .npz file of the machines' arrays, and of any others."""
     buffer = io.BytesIO()
     arrays = {"vectors": svm.vectors, "classes": svm.classes, "costs": svm.costs, "weights": svm.weights}
-    np.savez_compressed(buffer, bias=svm.bias, **arrays, **others)  # type: ignore[arg-type]
+    np.savez_compressed(buffer, bias=svm.bias, **arrays, **others)
     return buffer.getvalue()
 
 
