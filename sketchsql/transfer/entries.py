@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     label: str | None
     author: str | None
     meta: str | None
-    key_kind: str  # what `key` was made from: 'id', 'counter' or 'stroke'
+    key_kind: str  # `key` is of an editor's 'id', a 'name' that anyone may give again, a 'counter' or a 'stroke'
     place: str  # as in "page 2"; empty if it is the whole file
     blob: bytes
     elements: str | None
@@ -66,6 +66,10 @@ def _entry(seq: int, drawing: Drawing, ink: Ink, meta: str | None, blob: bytes) 
     if drawing.key is None:
         key, kind = digest(ink.channels[:2, : ink.lengths[0]].tobytes()), "stroke"
     else:
-        key, kind = digest(ascii(drawing.key)), "counter" if _COUNTER.fullmatch(drawing.key) else "id"
+        key, kind = digest(ascii(drawing.key)), "id"
+        if _COUNTER.fullmatch(drawing.key):
+            kind = "counter"
+        elif isinstance(drawing.meta, dict) and "key_id" in drawing.meta:
+            kind = "name"
     drawn = digest(ink.lengths.astype("<i8").tobytes() + ink.channels.tobytes())
     return Entry(seq, key, drawn, drawing.label, drawing.author, meta, kind, drawing.place, blob, *origins.of(drawing))

@@ -53,7 +53,6 @@ class ImportedFile:
         self._store, self._file = store, file
         self._has_rows = bool(store.value("SELECT 1 FROM sketch_imports WHERE file = ? LIMIT 1", file.id))
         self._shift = 0  # the old place of the last drawing that matched, less its new one
-        self._ids_hold = False  # a drawing has been met with its old id and its old points
         self._misses = 0
         if not self._has_rows:
             return
@@ -80,7 +79,7 @@ class ImportedFile:
             if self._file.source == STREAM:
                 old = self._first(f"{_IDENTICAL} AND meta = ?", *same, digest(new.meta))
                 if old:
-                    self._matched(old, new)
+                    self._matched(old)
                 yield from ["unchanged"] if old else self._add([new])
             elif old := self._first(_IDENTICAL, *same):
                 self._shift = self._shift if old.seq is None else old.seq - new.seq
@@ -97,7 +96,7 @@ class ImportedFile:
         if not self._has_rows or self._file.source == STREAM:
             return
         evidence: list[Callable[[Entry, int], _Row | None]] = [self._same_points_and_key, self._same_id]
-        evidence += [self._same_points, self._same_counter] if complete else []
+        evidence += [self._same_points] if complete else []
         evidence += [] if self._file.changed else [self._same_bytes]
         evidence += [self._edited_with_same_key, self._edited_nearby] if complete else []
         for find in evidence:
@@ -123,16 +122,12 @@ class ImportedFile:
         return self._first("drawn = ? AND key = ?", new.drawn, new.key)
 
     def _same_id(self, new: Entry, expected: int) -> _Row | None:
-        return self._same_key(new, expected) if new.key_kind == "id" else None
+        if new.key_kind != "id":
+            return None
+        return self._first("key = ? AND seq = ?", new.key, expected) or self._first("key = ?", new.key)
 
     def _same_points(self, new: Entry, expected: int) -> _Row | None:
         return self._first("drawn = ?", new.drawn)
-
-    def _same_counter(self, new: Entry, expected: int) -> _Row | None:
-        return self._same_key(new, expected) if new.key_kind == "counter" and self._ids_hold else None
-
-    def _same_key(self, new: Entry, expected: int) -> _Row | None:
-        return self._first("key = ? AND seq = ?", new.key, expected) or self._first("key = ?", new.key)
 
     def _same_bytes(self, new: Entry, expected: int) -> _Row | None:
         """The file is as it was, so it is the reader that has changed: the row of the same page is the drawing's."""
@@ -150,7 +145,7 @@ class ImportedFile:
         return self._edited(new, list(dict.fromkeys(rows)))
 
     def _edited_nearby(self, new: Entry, expected: int) -> _Row | None:
-        return self._edited(new, self._nearby(expected))
+        return None if new.key_kind == "name" else self._edited(new, self._nearby(expected))
 
     def _edited(self, new: Entry, rows: list[_Row]) -> _Row | None:
         """The first row that the drawing is an edit of. Other ink under another name is another drawing."""
@@ -185,9 +180,8 @@ class ImportedFile:
     def _first(self, condition: str, *values: Any) -> _Row | None:
         return next(iter(self._rows(condition, 1, *values)), None)
 
-    def _matched(self, old: _Row, new: Entry) -> None:
+    def _matched(self, old: _Row) -> None:
         self._store.run("DELETE FROM sketch_unmatched WHERE sketch_id = ?", old.sketch_id)
-        self._ids_hold |= (old.key, old.drawn) == (new.key, new.drawn)
 
     def _add(self, entries: list[Entry]) -> list[str]:
         insert = "INSERT INTO main.sketches (ink, label, author, source, meta) VALUES (?, ?, ?, ?, ?)"
@@ -203,7 +197,7 @@ class ImportedFile:
         return ["added"] * len(records)
 
     def _update(self, old: _Row, new: Entry) -> str:
-        self._matched(old, new)
+        self._matched(old)
         outcome = self._update_columns(old, new)
         before = origins.stored(self._store, old.sketch_id) if any(new.origin) else new.origin
         if before != new.origin and "ink" not in self._users_edits(old.sketch_id)[0]:

@@ -173,11 +173,12 @@ def test_pages_keep_their_ids_when_others_are_inserted_or_edited(desk):
 
 
 def test_a_line_is_known_by_its_key(desk):
-    desk.write("a.ndjson", line(1, key_id="a") + line(2, key_id="b"))
+    desk.write("a.ndjson", line(1, key_id="a") + line(1, key_id="b"))
     desk.run("a.ndjson")
-    desk.write("a.ndjson", line(7, key_id="c") + line(8, key_id="b") + line(9, key_id="a"))
+    edited = line(1, key_id="b", drawing=strokes(1, 8)) + line(1, key_id="a", drawing=strokes(1, 8, 9))
+    desk.write("a.ndjson", line(7, key_id="c") + edited)
     assert desk.run("a.ndjson") == {"added": 1, "updated": 2}
-    assert desk.column("label") == ["w9", "w8", "w7"]
+    assert desk.column("sketch_stroke_count(ink)") == [3, 2, 1]
 
 
 def test_a_new_list_under_an_old_name_replaces_nothing(desk):
@@ -194,10 +195,11 @@ def test_the_users_edits_are_never_overwritten(desk):
     desk.sql("UPDATE sketches SET ink = '[[[7],[7]]]' WHERE id = 2")
     desk.sql("INSERT INTO sketches (ink, label, source) SELECT ink, 'by hand', source FROM sketches WHERE id = 1")
     assert desk.run("a.ndjson", "--prune") == {"unchanged": 3}
-    desk.write("a.ndjson", line(11, key_id=1) + line(12, key_id=2) + line(3, key_id=3, word="theirs"))
+    edited = "".join(line(n, key_id=n, drawing=strokes(n, 10 + n)) for n in (1, 2))
+    desk.write("a.ndjson", edited + line(3, key_id=3, word="theirs"))
     assert desk.run("a.ndjson", "--prune") == {"updated": 1, "kept": 2}
     assert desk.column("label") == ["mine", "w2", "mine", "by hand"]
-    assert desk.column("sketch_json(ink) ->> '$[0][0][#-2]'") == [11, None, 3, 1]
+    assert desk.column("sketch_json(ink) ->> '$[#-1][0][#-2]'") == [11, None, 3, 1]
 
 
 def test_only_prune_deletes_and_only_untouched_rows(desk):

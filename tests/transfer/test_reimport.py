@@ -61,6 +61,10 @@ def test_another_drawing_under_the_same_name_gets_its_own_row(desk, name):
         pytest.param(pages(scribble(3), FIRST), pages(scribble(3), OTHER), id="one page among others"),
         pytest.param(text([FRAME, *FIRST]), text([FRAME, *OTHER]), id="on the same template"),
         pytest.param(record(FIRST, key_id=0), record(OTHER, key_id=0), id="ids that only count lines"),
+        pytest.param(record(FIRST, key_id="new"), record(OTHER, key_id="new"), id="an id that is given again"),
+        pytest.param(
+            line(1, key_id=1) + record(FIRST, key_id=2), line(1, key_id=1) + record(OTHER, key_id=2), id="the last id"
+        ),
         pytest.param(record(FIRST, key_id="a"), record(FIRST[1:], key_id="b"), id="another id"),
         pytest.param(record(FIRST, word="wall"), record(FIRST + OTHER, word="house"), id="another label"),
         pytest.param(record(FIRST, writer="a"), record(FIRST + OTHER, writer="b"), id="another author"),
