@@ -15,6 +15,6 @@ MAX_CSS_BYTES = 2**19  # of an SVG's style sheets, less the fonts in them; a lar
 MAX_CSS_STEPS = 500  # in matching selectors, for each element, counting at least 2,000 elements; 50 is usual
 MAX_PIXELS = 50_000_000  # in a picture, which is decoded whole: an A4 page scanned at 600 dpi has 35 million
 MAX_JPEG_PIXELS = 128_000_000  # in a baseline JPEG, which is decoded at a smaller size: phones take 12 to 108 million
-MAX_GLYPH_PARTS = 100_000  # coordinates and components in one glyph; an ornament has a few thousand
+MAX_GLYPH_PARTS = 100_000  # coordinates, components and program steps in one glyph; an ornament has a few thousand
 MAX_PICTURE_BYTES = 2**14  # of the picture that is kept of traced art
 THUMBNAIL_PIXELS = 160  # along the longer side of that picture

@@ -5,11 +5,13 @@ import struct
 import sys
 import unicodedata
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import brotli
+from fontTools.misc.psCharStrings import T2OutlineExtractor
 from fontTools.misc.sstruct import Error as StructError
 from fontTools.pens.svgPathPen import SVGPathPen
 from fontTools.ttLib import TTFont, TTLibError, sfnt, woff2
@@ -72,6 +74,7 @@ def _drawing(code: int, name: str, glyphs: Any, scale: float) -> Drawing:
     place = f"U+{code:04X}"
     with _blame(f"the glyph for {place}"):
         pen, upright = _Pen(glyphs), geometry.matrix(f"scale({scale},{-scale})")
+        pen.limit_program(name)
         glyphs[name].draw(pen)
         outline = pen.getCommands()
         rings = [geometry.placed(ring, upright) for ring in path.subpaths(outline)]
@@ -88,16 +91,21 @@ def _drawing(code: int, name: str, glyphs: Any, scale: float) -> Drawing:
 
 
 class _Pen(SVGPathPen):  # type: ignore[misc]
-    """Counts what it draws: glyphs are made of other glyphs, so a small font can ask for billions of curves."""
+    """Counts its work: glyphs are made of other glyphs and of subroutines, so a small font can ask for billions."""
 
     def __init__(self, glyphs: Any) -> None:
         super().__init__(glyphs, self._written)
         self._parts = 0
 
-    def _count(self) -> None:
-        self._parts += 1
+    def limit_program(self, name: str) -> None:
+        """In a CFF font, where a glyph is a program, count its steps too."""
+        if hasattr(self.glyphSet, "charStrings"):
+            self.glyphSet.charStrings[name].outlineExtractor = partial(_Interpreter, self._count)
+
+    def _count(self, parts: int = 1) -> None:
+        self._parts += parts
         if self._parts > MAX_GLYPH_PARTS:
-            raise ValueError(f"it has more than the limit of {MAX_GLYPH_PARTS:,} coordinates and components")
+            raise ValueError(f"it has more than the limit of {MAX_GLYPH_PARTS:,} coordinates, components and steps")
 
     def _written(self, number: float) -> str:
         self._count()
@@ -105,7 +113,20 @@ class _Pen(SVGPathPen):  # type: ignore[misc]
 
     def addComponent(self, name: str, transformation: Any) -> None:
         self._count()
+        self.limit_program(name)
         super().addComponent(name, transformation)
+
+
+class _Interpreter(T2OutlineExtractor):  # type: ignore[misc]
+    """Tells `count` the length of each program and subroutine that it is about to run."""
+
+    def __init__(self, count: Callable[[int], None], *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._count = count
+
+    def execute(self, program: Any, **options: Any) -> None:
+        self._count(len(program.bytecode or program.program))
+        super().execute(program, **options)
 
 
 @contextmanager

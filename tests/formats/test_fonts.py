@@ -3,6 +3,7 @@ import struct
 
 import pytest
 from fontTools.fontBuilder import FontBuilder
+from fontTools.misc.psCharStrings import T2CharString
 from fontTools.pens.t2CharStringPen import T2CharStringPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from photographs import agreement, lines_of
@@ -87,6 +88,19 @@ def test_a_glyph_made_of_itself_costs_only_that_glyph():
     faults = []
     assert len(glyphs(font(change=loop), on_fault=faults.append)) == 2
     assert [fault.split(":")[0] for fault in faults] == ["the glyph for U+002D is damaged"]
+
+
+def test_subroutines_that_draw_nothing_cannot_run_without_a_limit():
+    def multiply(font):
+        """Each of nine calls the next twenty times. A subroutine's number is written 107 too low."""
+        cff, font.recalcBBoxes = font["CFF "].cff, False
+        for number in range(9):
+            cff.GlobalSubrs.append(T2CharString(program=[number - 106, "callgsubr"] * 20 * (number < 8) + ["return"]))
+        cff.topDictIndex[0].CharStrings["hyphen"].program = [-107, "callgsubr", "endchar"]
+
+    faults = []
+    assert len(glyphs(font("otf", multiply), on_fault=faults.append)) == 2
+    assert ["U+002D" in fault and "the limit of" in fault for fault in faults] == [True]
 
 
 @pytest.mark.parametrize("kind", ["ttf", "otf", "woff", "woff2"])
