@@ -11,6 +11,7 @@ import apsw
 
 from sketchsql.database import Database
 from sketchsql.errors import SketchError
+from sketchsql.store.inks import as_bytes
 from sketchsql.thumbnail import media_type
 from sketchsql.transfer.importing import ImportOptions, import_upload
 from sketchsql.transfer.origins import pictures
@@ -65,15 +66,18 @@ class Runner:
             return {"json": db.execute("SELECT sketch_json(sketch_ink(?))", [data]).get}
 
     def import_file(self, data: bytes, given: Mapping[str, str]) -> Reply:
-        """The file's `name` is only text: nothing is opened by it, and nothing is written under it."""
+        """The file's `name` is only text: nothing is opened by it, and nothing is written under it.
+
+        `undo`, from the reply for an earlier file, makes the two one import.
+        """
         if not given.get("name"):
             raise SketchError("the file needs a name")
         options = ImportOptions(**{name: checked(name, given.get(name) or None) for name in ("label_from", "author")})
-        with self._connections.writing() as db:
+        with self._connections.writing() as db, self._undo.record(db, given.get("undo")) as token:
             summary = import_upload(db.store, given["name"], data, options)
             self._edited(db)  # the reply does not say so, or every view would be read again after each file
         errors = [fault.message for fault in summary.errors]
-        return {"added": summary.added, "unchanged": summary.unchanged, "errors": errors}
+        return {"added": summary.added, "unchanged": summary.unchanged, "errors": errors, "undo": token}
 
     def version(self) -> str:
         """It changes with each edit of ours, and each commit by another program."""
@@ -117,7 +121,7 @@ def _execute(statement: Statement, values: dict[str, Any], db: Database) -> Repl
         rows = cursor.execute(statement.sql, values).fetchall()
     except UnicodeDecodeError:  # another tool stored text that is not UTF-8: read text as bytes
         cursor.close(force=True)
-        raw = ", ".join(f"iif(typeof({name}) = 'text', CAST({name} AS BLOB), {name})" for name in columns)
+        raw = ", ".join(map(as_bytes, columns))
         rows = db.execute(f"SELECT {raw} FROM ({statement.sql})", values).fetchall()
     if statement.if_none and not rows:
         raise SketchError(statement.if_none.format(**values))

@@ -2,8 +2,8 @@
 
 import { about, lookForChanges, upload } from "./api.js";
 import { byId, counted, enable, field, html, sketches, typed } from "./dom.js";
-import { cause, say } from "./messages.js";
-import { action } from "./tasks.js";
+import { cause, keepSaying, say } from "./messages.js";
+import { action, undoButton } from "./tasks.js";
 
 /** @typedef {{path: string, file: File}} Upload Its path starts at the folder that was dropped, if one was. */
 
@@ -43,7 +43,7 @@ function report(status, faults) {
 
 async function importAll() {
   const [uploads, files] = [waiting, waiting.length];
-  const options = { label_from: labelFrom.value, author: field("import-author").value.trim() };
+  const options = { label_from: labelFrom.value, author: field("import-author").value.trim(), undo: "" };
   /** @type {string[]} */
   const faults = [];
   let [added, unchanged] = [0, 0];
@@ -52,6 +52,7 @@ async function importAll() {
     report(`Reading file ${files - uploads.length} of ${files}. Close stops here.`, faults);
     try {
       const summary = await upload("import", next.file, { name: next.path, ...options });
+      options.undo = summary.undo;
       added += summary.added;
       unchanged += summary.unchanged;
       faults.push(...summary.errors.map((/** @type {string} */ error) => `${next.path}: ${error}`));
@@ -61,7 +62,10 @@ async function importAll() {
   }
   await lookForChanges();
   const outcome = `Added ${sketches(added)}.${unchanged ? ` Already stored: ${sketches(unchanged)}.` : ""}`;
-  if (dialog.open && uploads === waiting) report(outcome, faults);
+  if (dialog.open && uploads === waiting) {
+    report(outcome, faults);
+    if (added) dialog.addEventListener("close", () => keepSaying(outcome, undoButton(options)), { once: true });
+  } else if (added) keepSaying(`The import has stopped. ${outcome}`, undoButton(options));
   else say(`The import has stopped. ${outcome}`);
 }
 

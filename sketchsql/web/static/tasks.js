@@ -55,7 +55,7 @@ export async function waitFor(control, task) {
 
 /**
  * A button, for a message, that takes an edit back.
- * @param {import("./api.js").Reply} edit @param {() => void} [afterwards]
+ * @param {{undo?: string}} edit @param {() => void} [afterwards]
  */
 export function undoButton(edit, afterwards) {
   const click = action(async () => {

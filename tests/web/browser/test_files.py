@@ -100,6 +100,18 @@ def test_a_dropped_folder_is_imported_once_and_only_when_asked(visit, tmp_path, 
     expect(page.locator("#import-status")).to_have_text("Added 0 sketches. Already stored: 2 sketches.")
 
 
+def test_an_import_of_several_files_is_undone_as_one(visit, path, icons):
+    page = visit(path, "browse")
+    for _ in range(2):
+        drop(page, [icons], on_import=True)
+        page.click("#start-import")
+        expect(page.locator("#import-status")).to_have_text("Added 2 sketches.")
+        page.click("#close-import")
+        undo(page)
+        assert sql(path, "SELECT count(*), max(id) FROM sketches") == [(24, 24)]
+        assert sql(path, "SELECT * FROM sketch_origins") == []
+
+
 def test_a_files_name_stays_text(visit, tmp_path):
     page = visit(tmp_path / "icons.db", "browse")
     files = [{"name": f"{MARKUP}.svg", "mimeType": "image/svg+xml", "buffer": text.encode()} for text in (RING, MARKUP)]
