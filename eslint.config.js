@@ -7,6 +7,6 @@ export default [
   { rules: { eqeqeq: ["error", "smart"], "prefer-const": "error" } },
   { files: ["sketchsql/web/static/**", "examples/web/**", "tools/**"], languageOptions: { globals: globals.browser } },
   { files: ["js/src/**"], languageOptions: { globals: globals["shared-node-browser"] } },
-  { files: ["examples/node/**"], languageOptions: { globals: globals.node } },
+  { files: ["examples/node/**", "tools/bench/*.js"], languageOptions: { globals: globals.node } },
   { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -41,3 +41,13 @@ def even(stroke, spacing):
     """A stroke of complex points, with its points about that far apart."""
     along = np.concatenate([[0], np.abs(np.diff(stroke)).cumsum()])
     return np.interp(np.linspace(0, along[-1], int(along[-1] / spacing) + 2), along, stroke)
+
+
+def begun(ink, share):
+    """The drawing with only that share of its points."""
+    left, strokes = max(2, int(share * ink.lengths.sum())), []
+    for stroke in ink.strokes:
+        if left > 0:
+            strokes.append([channel[:left] for channel in stroke[:3] if channel is not None])
+        left -= len(stroke.x)
+    return Ink(strokes)

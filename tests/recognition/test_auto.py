@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from inks import ODD, drawings
+from inks import ODD, begun, drawings
 from shell import literal, shell
 
 import sketchsql
@@ -36,15 +36,6 @@ def by(samples, *writers):
 
 def backwards(ink):
     return Ink([[stroke.x[::-1], stroke.y[::-1], stroke.time] for stroke in ink.strokes[::-1]])
-
-
-def begun(ink, share):
-    left, strokes = int(share * ink.channels.shape[1]), []
-    for stroke in ink.strokes:
-        if left > 0:
-            strokes.append([stroke.x[:left], stroke.y[:left], stroke.time[:left]])
-        left -= len(stroke.x)
-    return Ink(strokes)
 
 
 def test_nothing_taught_gives_no_answer(db, samples):

@@ -37,13 +37,3 @@ MESSES: dict[str, Change] = {
 def changed(inks: list[Ink], change: Change, rng: np.random.Generator) -> list[Ink]:
     pool = hands.changed(Pool.of(inks, [""] * len(inks)), np.ones(len(inks), bool), change, rng)
     return [Ink([[stroke.real, stroke.imag] for stroke in strokes]) for strokes in pool.strokes()]
-
-
-def begun(ink: Ink, share: float) -> Ink:
-    """The drawing with only that share of its points."""
-    left, strokes = max(2, int(share * ink.lengths.sum())), []
-    for stroke in ink.strokes:
-        if left > 0:
-            strokes.append([stroke.x[:left], stroke.y[:left]])
-        left -= len(stroke.x)
-    return Ink(strokes)

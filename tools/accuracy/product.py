@@ -7,6 +7,7 @@ import numpy as np
 import sketchsql
 from sketchsql import Database, Ink
 from sketchsql.evaluation.retrieval import feedback_rankings, precisions
+from tests.inks import begun
 from tools.accuracy import changes
 from tools.accuracy.episodes import Episode, Row
 
@@ -45,7 +46,7 @@ def wrong(episodes: Iterable[Episode], top: int = 1) -> float:
 def unfinished(episodes: Iterable[Episode]) -> float:
     """It is not among the first three for the drawing's first part."""
     return percent(
-        test.label not in [one.label for one in db.complete(changes.begun(test.ink, _UNFINISHED), test.author, 3)]
+        test.label not in [one.label for one in db.complete(begun(test.ink, _UNFINISHED), test.author, 3)]
         for db, test in asked(episodes)
     )
 

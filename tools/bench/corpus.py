@@ -20,6 +20,7 @@ _MOST_STROKES = 40  # more is a page, not a sketch
 
 def save_all(work: Path, data: Path | None) -> None:
     """Write those of the four files that `work` lacks."""
+    work.mkdir(parents=True, exist_ok=True)
     if not (work / QUERIED).exists():
         samples = originals(data)
         files.save(work / SEARCHED, stored(samples), LARGEST)

@@ -46,6 +46,7 @@ def grow(path: Path, smaller: Path | None, corpus: Path, size: int) -> dict[str,
             shutil.copy(smaller, path)
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as child:
             record.write_text(json.dumps(child.submit(_insert, path, corpus, size).result()))
+    sketchsql.connect(path).close()  # which derives it again, if a model has changed since
     return json.loads(record.read_text())
 
 

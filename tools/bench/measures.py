@@ -1,26 +1,25 @@
 """What is timed. Each function yields rows of a name and a figure, for one file."""
 
 import shutil
-import sqlite3
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
-import apsw
 import numpy as np
 
 import sketchsql
 from sketchsql import Database, Ink
 from sketchsql.synthetic import Sample
 from tools.bench import peers
+from tools.bench.report import Rows
 from tools.bench.timing import Timing, timed
 
-Rows = Iterator[tuple[str, object]]
 _TOP = "SELECT id, distance FROM sketch_search(?, 10, ?)"
 _SLOW = 40  # queries for what scans every row
+_INDEXED_BY_VEC1 = 10_000  # rows, from which it is worth comparing
 _NEW_PROCESS = """
 import sys, sketchsql
 from tools.bench.timing import peak_megabytes
@@ -68,26 +67,24 @@ def search(path: Path, queries: list[Sample]) -> Rows:
 
         vectors = [described("embedding", blob) for blob in blobs]
         truth, ours, scan = Truth(db, vectors), timed(_top(db), blobs), peers.vec0(path, "embedding")
-        yield "top 10, ink in", ours
+        yield "top 10, from ink", ours
         yield (
-            "… embedding plus vec0",
+            "… our embedding, then vec0",
             _beside(ours, timed(lambda blob: scan(described("embedding", blob)), blobs[:_SLOW])),
         )
         yield "… recall", f"{truth.recall(ours.answers):.3f}"
         with closing(sketchsql.connect(path)) as fresh:  # so that it has none of these queries' cells in memory
             ours = timed(_top(fresh), vectors)
-        yield "top 10, vector in", ours
-        yield from _vec1(path, vectors, truth, ours)
-        yield "top 10, 'shape-exact', vector in", timed(_top(db, "shape-exact"), vectors[:_SLOW])
+        yield "top 10, from a vector", ours
+        if len(truth.stored) > _INDEXED_BY_VEC1:
+            theirs = fastest_vec1(path, vectors, truth, ours)
+            yield "… vec1 at the same recall", _beside(ours, theirs) if theirs else "never reached it"
+        yield "top 10, 'shape-exact', from a vector", timed(_top(db, "shape-exact"), vectors[:_SLOW])
         features = [described("features", blob) for blob in blobs]
         ours = timed(_top(db, "topology"), features)
-        yield "'topology' top 10, vector in", ours
+        yield "'topology' top 10, from a vector", ours
         yield "… vec0", _beside(ours, timed(peers.vec0(path, "features"), features[:_SLOW]))
-        yield "'topology' top 10, ink in", timed(_top(db, "topology"), blobs[:300])
-        texts = [sample.ink.to_json() for sample in queries[:300]]
-        for name, module in (("apsw", apsw.Connection), ("sqlite3", sqlite3.connect)):
-            with closing(module(str(path))) as connection:
-                yield f"`Sketches.search` on {name}, JSON in", timed(sketchsql.Sketches(connection).search, texts)
+        yield "'topology' top 10, from ink", timed(_top(db, "topology"), blobs[:300])
         sql = "SELECT max(sketch_similarity(embedding, ?)) FROM (SELECT embedding FROM sketch_vectors LIMIT 1000)"
         yield (
             "`sketch_similarity` over 1,000 stored vectors",
@@ -95,19 +92,13 @@ def search(path: Path, queries: list[Sample]) -> Rows:
         )
 
 
-def _vec1(path: Path, vectors: list[bytes], truth: Truth, ours: Timing) -> Rows:
-    """Its fastest setting whose recall is within 0.002 of ours."""
-    if len(truth.stored) < 10_000:
-        return
-    enough, reached, settled = truth.recall(ours.answers) - 0.002, {}, set()
-    for name, ask in peers.vec1(path).items():
-        if (family := name.rpartition(",")[0]) not in settled:
-            timing = timed(ask, vectors)
-            if truth.recall(timing.answers) >= enough:
-                reached[name] = timing
-                settled.add(family)
-    best = min(reached, key=lambda name: reached[name].median, default=None)
-    yield "… vec1 at the same recall", f"{_beside(ours, reached[best])}: {best}" if best else "never reached it"
+def fastest_vec1(path: Path, vectors: list[bytes], truth: Truth, ours: Timing) -> Timing | None:
+    """At its fastest setting whose recall is within 0.002 of ours, if it has one."""
+    enough, reached = truth.recall(ours.answers) - 0.002, []
+    for ever_wider in peers.vec1(path):
+        timings = (timed(search, vectors) for search in ever_wider)
+        reached += islice((timing for timing in timings if truth.recall(timing.answers) >= enough), 1)
+    return min(reached, key=lambda timing: timing.median, default=None)
 
 
 def feedback(path: Path, queries: list[Sample]) -> Rows:
@@ -191,13 +182,21 @@ def unknown_classes(path: Path, queries: list[Sample]) -> Rows:
     copy.unlink()
 
 
-def recognition(path: Path, tests: list[Sample]) -> Rows:
+def recognition(path: Path, tests: list[Sample], dollar_q: Path | None = None) -> Rows:
     rows = [(ink.to_blob(), author) for ink, _, author in tests]
     with closing(sketchsql.connect(path)) as db:
         ours = timed(lambda row: db.execute("SELECT recognize(?, ?)", row).get, rows)
         within = db.execute("SELECT json_group_array(id) FROM sketches WHERE id % 2 AND id <= 20000").get
         narrowed = timed(lambda row: db.execute("SELECT recognize(?, ?, NULL, ?)", (*row, within)).get, rows)
     yield "`recognize`", ours
-    yield "… right", f"{np.mean([s.label == label for s, label in zip(tests, ours.answers, strict=True)]):.3f}"
+    yield "… right", _right(tests, ours)
     yield "… with `within`, repeated", narrowed
+    if dollar_q:
+        theirs = peers.dollar_q(dollar_q, path, tests)
+        yield "the authors' $Q, in Node", _beside(ours, theirs)
+        yield "… right, by $Q", _right(tests, theirs)
     yield from start(path, tests[0].ink, "answer", "SELECT recognize(?)")
+
+
+def _right(tests: list[Sample], timing: Timing) -> str:
+    return f"{np.mean([test.label == label for test, label in zip(tests, timing.answers, strict=True)]):.3f}"

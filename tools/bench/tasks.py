@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import sketchsql
+from tests.inks import begun
 from tools.bench import corpus, files, measures
 from tools.bench.timing import timed
 
@@ -36,19 +37,13 @@ def recognize() -> Figures:
             figures[f"`recognize`, {name}"] = timed(
                 lambda row: db.execute("SELECT recognize(?, ?)", row).get, tests
             ).median
-    begun = [(_begun(ink), author) for ink, author in tests[:200]]
+    unfinished = [(begun(sketchsql.Ink.from_blob(ink), 0.6).to_blob(), author) for ink, author in tests[:200]]
     with closing(sketchsql.connect("labelled-few.db")) as db:
         seconds = [
-            _seconds(lambda row=row: db.execute("SELECT * FROM sketch_complete(?, ?, 3)", row).get) for row in begun
+            _seconds(lambda row=row: db.execute("SELECT * FROM sketch_complete(?, ?, 3)", row).get)
+            for row in unfinished
         ]
     return figures | {"`sketch_complete`, first call": seconds[0] * 1e3, "… mean of 200": float(np.mean(seconds)) * 1e3}
-
-
-def _begun(blob: bytes) -> bytes:
-    """The first 60% of its points."""
-    ink = sketchsql.Ink.from_blob(blob)
-    points = ink.channels[:2, : max(2, int(0.6 * ink.channels.shape[1]))]
-    return sketchsql.Ink([part for part in np.split(points, ink.lengths.cumsum(), axis=1) if part.size]).to_blob()
 
 
 def search() -> Figures:
@@ -62,6 +57,16 @@ def search() -> Figures:
         figures["… from a vector"] = timed(lambda vector: db.execute(_TOP, [vector]).get, vectors).median
         figures["… recall"] = measures.Truth(db, vectors[:300]).recall(timing.answers[:300])
     return figures
+
+
+def vec1() -> Figures:
+    """SQLite's own index beside this version, from the same vectors."""
+    path = Path(f"{corpus.LARGEST}.db")
+    with closing(sketchsql.connect(path)) as db:
+        vectors = [db.execute("SELECT sketch_embedding(?)", row[:1]).get for row in files.rows(_WORK / corpus.QUERIED)]
+        ours, truth = timed(lambda vector: db.execute(_TOP, [vector]).get, vectors), measures.Truth(db, vectors)
+    theirs = measures.fastest_vec1(path, vectors, truth, ours)
+    return {"ours": ours.median, "theirs": theirs.median if theirs else float("inf")}
 
 
 def insert() -> Figures:
@@ -99,4 +104,4 @@ def _seconds(work) -> float:
 
 
 if __name__ == "__main__":
-    print(json.dumps({task.__name__: task for task in (build, recognize, search, insert, start)}[sys.argv[1]]()))
+    print(json.dumps({task.__name__: task for task in (build, recognize, search, vec1, insert, start)}[sys.argv[1]]()))
