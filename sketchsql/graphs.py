@@ -29,7 +29,7 @@ class Graph:
         process = os.getpid()
         if process not in self._sessions:
             self._sessions.setdefault(process, self._load())
-        results: list[np.ndarray] = self._sessions[process].run(outputs, inputs, None)
+        results: list[np.ndarray] = self._sessions[process].run(outputs, inputs)
         return results
 
     def _load(self) -> Any:
@@ -39,8 +39,7 @@ class Graph:
         options.enable_cpu_mem_arena = False  # an arena would keep the memory of the largest page for good
         options.enable_mem_pattern = False  # it would keep a plan for each size of input
         options.log_severity_level = 3  # errors alone
-        session = runtime.InferenceSession(self.path.read_bytes(), options, providers=["CPUExecutionProvider"])
-        return session._sess  # the compiled session, which checks its inputs itself; the wrapper does so again, slowly
+        return runtime.InferenceSession(self.path.read_bytes(), options, providers=["CPUExecutionProvider"])
 
 
 @cache

@@ -1,8 +1,11 @@
 """Relevance feedback: from a query and its rated results to a better thing to look for."""
 
+from functools import cached_property
+
 import numpy as np
 
 from sketchsql.arrays import Bools, Floats, Ints
+from sketchsql.index.codes import Codes, rounded
 from sketchsql.index.targets import Point
 
 ALPHA, BETA = 0.2, 0.8
@@ -36,7 +39,6 @@ class Refined(Point):
     So a class may have several modes, and a rejected sketch pushes away only what is like it.
     """
 
-    euclidean = False
     rounding = 1e-3
 
     def __init__(self, start: Floats, rated: Floats, relevant: Bools) -> None:
@@ -54,22 +56,40 @@ class Refined(Point):
 
     def _find_modes(self, relevant: Floats, squares: Floats) -> None:
         """The index is searched round the mean, and round the relevant sketches that lie far from it."""
-        while len(self.modes) < _MODES and squares.max() > _APART:
+        self._modes = [self.point]
+        while len(self._modes) < _MODES and squares.max() > _APART:
             farthest = relevant[squares.argmax()]
-            self.modes = np.vstack([self.modes, farthest.astype(np.float32)])
+            self._modes.append(farthest)
             squares = np.minimum(squares, 2 - 2 * relevant @ farthest)
         self.spread = float(squares.mean())
 
-    def squares(self, values: Floats, scale: Floats | None = None) -> Floats:
-        return _corrected(values if scale is None else values * scale[:, None], *self._quick)
+    def squares(self, values: Floats) -> Floats:
+        return _corrected(values @ self._quick[0], self._quick[1])
+
+    @cached_property
+    def codes(self) -> Codes:
+        return rounded(self._quick[0].T.copy())
+
+    @cached_property
+    def modes(self) -> Codes:
+        return rounded(np.array(self._modes))
+
+    def squares_at(self, apart: Floats) -> Floats:
+        directions, weights = self._quick
+        return _corrected((1 - apart.T) * np.linalg.norm(directions, axis=0), weights)
+
+    def code_error(self) -> float:
+        """No bound is known."""
+        return np.inf
 
     def distances(self, values: Floats) -> Floats:
         # In double precision and then rounded, because a row's place in a matrix product can change its last bits.
-        return np.asarray(np.sqrt(_corrected(values.astype(np.float64), *self._precise)), np.float32)
+        directions, weights = self._precise
+        return np.asarray(np.sqrt(_corrected(values.astype(np.float64) @ directions, weights)), np.float32)
 
 
-def _corrected(values: Floats, directions: Floats, weights: Floats) -> Floats:
-    products = values @ directions
+def _corrected(products: Floats, weights: Floats) -> Floats:
+    """s, from (n, directions) products of vectors with the directions. They are used up."""
     plain = products[:, 0] + 2
     squares = plain + np.exp(products, out=products)[:, 1:] @ weights
     return np.asarray((squares + np.sqrt(squares * squares + _KNEE**2)) / 2)

@@ -1,30 +1,48 @@
 """What a search by shape looks for."""
 
+from functools import cached_property
+
 import numpy as np
 
 from sketchsql.arrays import Floats
+from sketchsql.index.codes import Codes, rounded
 from sketchsql.index.vectors import Ranking, Vectors, best, within_reach
 
 
 class Point:
     """The sketches nearest to one vector."""
 
-    euclidean = True  # whether a small change of a vector is known to change its distance by no more
     rounding = 1e-5  # bounds float32's error in `squares`, for a point of length 1
     spread = 0.0  # how far, squared, good results may lie from `modes`, beyond their own distance
 
     def __init__(self, point: Floats) -> None:
         self.point = point  # (dimensions,), float32
-        self.modes = point[None]  # (modes, dimensions): where in the index to look
         self._base = 1 + float(point.dot(point))
 
-    def squares(self, values: Floats, scale: Floats | None = None) -> Floats:
-        """Squared distances, quickly and roughly, to (n, dimensions) vectors whose length times `scale` is 1."""
+    def squares(self, values: Floats) -> Floats:
+        """Squared distances, quickly and roughly, to (n, dimensions) unit vectors."""
         products: Floats = values.dot(self.point * -2)
-        if scale is not None:
-            products *= scale
         products += self._base
         return products
+
+    @cached_property
+    def codes(self) -> Codes:
+        """The directions that `squares_at` measures from."""
+        return rounded(self.point[None])
+
+    @property
+    def modes(self) -> Codes:
+        """The directions in which to look in the index."""
+        return self.codes
+
+    def squares_at(self, apart: Floats) -> Floats:
+        """Rough squared distances from (codes, n) of `codes.apart`. Any length of the point gives the order of 1."""
+        return np.asarray(apart[0] * 2)
+
+    def code_error(self) -> float:
+        """The most by which the root of one of `squares_at` can be out."""
+        unit, rough = (one / (np.linalg.norm(one) or 1) for one in (self.point.astype(float), self.codes[0]))
+        return float(np.linalg.norm(unit - rough))
 
     def distances(self, values: Floats) -> Floats:
         """Exact distances. Each depends on its own row alone, so identical sketches tie."""

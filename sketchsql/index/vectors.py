@@ -46,11 +46,26 @@ def best(ids: Ints, distances: Floats, k: int) -> Ranking:
     return Ranking(ids[order], distances[order])
 
 
+def merged(rankings: list[Ranking], k: int) -> Ranking:
+    """The k nearest of several rankings, which share no id."""
+    ids, distances = map(np.concatenate, zip(*rankings, strict=True))
+    return best(ids, distances, k)
+
+
 def kth_least(values: Floats, k: int) -> float:
     """Counting from 1."""
     ordered = values.copy()
     ordered.partition(k - 1)
     return float(ordered.item(k - 1))
+
+
+def smallest(values: Floats, count: int) -> Floats:
+    """That many at most, in order."""
+    ordered = values.copy()
+    if count < len(ordered):
+        ordered.partition(count)
+    ordered[:count].sort()
+    return ordered[:count]
 
 
 def within_reach(values: Floats, k: int, margin: float = 0.0) -> Ints:

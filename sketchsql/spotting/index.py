@@ -7,7 +7,7 @@ import numpy as np
 
 from sketchsql import shape
 from sketchsql.arrays import Bools, Ints, offsets
-from sketchsql.index.cells import ENTRY, decode, encode
+from sketchsql.index.codes import ENTRY, decode, encode
 from sketchsql.index.vectors import Vectors, best, within_reach
 from sketchsql.ink import Batch
 from sketchsql.spotting import networks
@@ -16,7 +16,7 @@ from sketchsql.spotting.pieces import cut
 from sketchsql.spotting.proposals import GROWN
 from sketchsql.spotting.query import Place, Query
 
-REVISION = 3  # raise it with any change to how groups are chosen or stored: pages are then indexed again
+REVISION = 4  # raise it with any change to how groups are chosen or stored: pages are then indexed again
 
 # `doubt` is −ln of the chance that the group is a symbol, in steps of _DOUBT_STEP.
 CANDIDATE = np.dtype([("scale", ENTRY["scale"]), ("codes", ENTRY["codes"]), ("doubt", "u1"), ("size", "<u4")])

@@ -74,8 +74,12 @@ def _ordered(ids: Ints) -> Ints:
 
 def method(value: object, *operands: object) -> Method:
     """The method named; by default that of an operand that is a vector, or else 'shape'."""
-    implied = next(filter(None, map(_method_of, operands)), SHAPE)
-    return implied if value is None else METHODS[choice(value, METHODS)]
+    if value is not None:
+        return METHODS[choice(value, METHODS)]
+    for operand in operands:
+        if implied := _method_of(operand):
+            return implied
+    return SHAPE
 
 
 def vector(value: object, wanted: Method) -> Floats:
@@ -86,7 +90,8 @@ def vector(value: object, wanted: Method) -> Floats:
     if given.column != wanted.column:
         raise SketchError(f"a vector from sketch_{given.column} cannot be compared by method '{wanted.name}'")
     values = np.frombuffer(value, "<f4")
-    if not np.maximum.reduce(np.abs(values)) < 1e15:
+    sizes = np.abs(values)
+    if not sizes.item(sizes.argmax()) < 1e15:  # NaN counts as the largest
         raise SketchError("the vector has a value that is not finite, or is far too large")
     return values
 

@@ -13,6 +13,7 @@ class Scalar(NamedTuple):
     required: int = 1
     reads: bool = False  # whether it reads tables
     portable: bool = False  # whether every machine and version gives the same bits, so that an index may use it
+    blas: bool = True  # whether it may multiply matrices, so that BLAS must be held to one thread
 
 
 class Table(NamedTuple):

@@ -46,8 +46,9 @@ def _callable(store: Store, function: Scalar) -> Callable[..., Any]:
 
     if function.portable:
         return null_safe
+    held = on_one_thread if function.blas else null_safe
     # SQLite works out a constant call once only if it is deterministic, and would otherwise repeat it for every row.
-    return on_one_thread if function.reads else lru_cache(maxsize=4, typed=True)(on_one_thread)
+    return held if function.reads else lru_cache(maxsize=4, typed=True)(held)
 
 
 def _as_json(store: Store, function: Table, *given: object) -> str:

@@ -45,9 +45,9 @@ def search(store: Store, ink: object, k: object, method: object, within: object)
 
 
 FUNCTIONS: list[Function] = [
-    Scalar("sketch_embedding", "ink", partial(_vector, SHAPE)),
-    Scalar("sketch_features", "ink", partial(_vector, TOPOLOGY)),
-    Scalar("sketch_similarity", "a b method threshold", _similarity, required=2),
+    Scalar("sketch_embedding", "ink", partial(_vector, SHAPE), blas=False),
+    Scalar("sketch_features", "ink", partial(_vector, TOPOLOGY), blas=False),
+    Scalar("sketch_similarity", "a b method threshold", _similarity, required=2, blas=False),
     Table("sketch_search", "ink k method within", _RESULT, search),
     Table("sketch_refine", "query_id", _RESULT, refine),
 ]

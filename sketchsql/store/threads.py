@@ -19,7 +19,7 @@ def _allow_late_imports() -> None:
     vars(threading)["_register_atexit"] = lambda clean_up: clean_up()
 
 
-with suppress(RuntimeError):  # the main thread has ended already
+with suppress(KeyError, RuntimeError):  # a later Python may do without the hook; the main thread may have ended already
     vars(threading)["_register_atexit"](_allow_late_imports)
 
 _WORKERS = 2  # more would only queue for the interpreter's lock, which numpy lets go of for about half of the time

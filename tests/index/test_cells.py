@@ -54,6 +54,21 @@ def test_exact_is_exact(indexed, kinds):
         assert [match.id for match in indexed.search(ink, 20, "shape-exact")] == truth(indexed, ink, 20)
 
 
+def test_the_index_gives_the_very_distances_that_the_stored_vectors_do(indexed, kinds):
+    for (ink,) in kinds[1][-10:]:
+        found = indexed.search(ink, 20)
+        assert found == indexed.search(ink, 20, within=[match.id for match in found])  # so few bypass the index
+
+
+def test_a_vector_of_any_length_may_be_the_query(indexed):
+    for vector in np.random.default_rng(0).normal(size=(4, 96)) * [[0], [1e-20], [0.1], [1e6]]:
+        query = vector.astype("<f4").tobytes()
+        sql = "SELECT vec_distance_l2(embedding, ?) AS d FROM sketch_vectors ORDER BY d LIMIT 5"
+        nearest = pytest.approx(indexed.execute(sql, [query]).get, rel=1e-5)
+        assert [match.distance for match in indexed.search(query, 5, "shape-exact")] == nearest
+        assert len(indexed.search(query, 5)) == 5
+
+
 def test_a_stream_gives_every_row_once(indexed, kinds):
     query = kinds[1][-1]
     ids, ranks = np.array(indexed.execute("SELECT id, rank FROM sketch_search(?)", query).fetchall()).T

@@ -6,20 +6,21 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from sketchsql.arrays import Ints
+from sketchsql.arrays import Ints, union
 from sketchsql.errors import DamageError
 from sketchsql.index import cells as index
-from sketchsql.index.cells import ENTRY, Centres, Entries, decode, encode, partition
+from sketchsql.index.cells import Centres, partition
+from sketchsql.index.codes import ENTRY, Entries, decode, encode
 from sketchsql.index.vectors import Vectors, within_reach
 from sketchsql.shape import DIMENSIONS
-from sketchsql.store.derived.derivation import ROUND
+from sketchsql.store.derived.derivation import CLOSE, ROUND
 from sketchsql.store.drivers import Driver
 from sketchsql.store.statements import Statements
 
 Stored = Callable[[Ints], Vectors]  # the stored embeddings of some sketches
 
 _NEIGHBOURS = 4  # cells regrouped with one that is split, since some of their sketches lie nearer the new centres
-_ROUNDED = 0.08  # the furthest that a vector can lie from its bytes in the index
+_AROUND = 48  # cells among which a better one is sought for those sketches: centres have moved since they were placed
 _read = WeakKeyDictionary[Driver, tuple[object, Centres]]()  # the setting 'cells', which changes when centres move
 
 
@@ -43,9 +44,9 @@ def blobs(sql: Statements, cells: Ints) -> dict[int, bytes]:
     found = dict[int, bytes](sql.rows("SELECT cell, entries FROM sketch_cell_entries WHERE cell IN carray(?)", cells))
     if len(found) < len(cells) or any(type(blob) is not bytes or len(blob) % ENTRY.itemsize for blob in found.values()):
         raise DamageError("a cell of the index is missing or cut short")
-    # An entry's bytes have a length of at least 127, and at most 127 in every dimension.
+    # An entry's bytes have a length of at least 1, and at most 128 in every dimension.
     scales = np.frombuffer(b"".join(found.values()), ENTRY)["scale"]
-    if len(scales) and not 1e-4 < scales.min() <= scales.max() < 1 / 126:
+    if len(scales) and not 1e-4 < scales.min() <= scales.max() <= 1:
         raise DamageError("a cell of the index is garbled")
     return found
 
@@ -82,7 +83,7 @@ def problems(sql: Statements, late: Ints, stored: Stored) -> Iterator[tuple[int 
         true = stored(held["id"])
         whole = len(held) == len(true.ids) == sql.value(members, held["id"], cell)
         with np.errstate(all="ignore"):
-            if not (whole and (np.linalg.norm(decode(held) - true.values, axis=1) < _ROUNDED).all()):
+            if not (whole and (np.linalg.norm(decode(held) - true.values, axis=1) < CLOSE).all()):
                 yield None, "sketch_cell_entries", f"cell {cell} disagrees with the vectors"
     everything = sql.ids("SELECT sketch_id FROM sketch_embeddings")
     for sketch in np.setdiff1d(everything, np.concatenate([late, *indexed])).tolist():
@@ -152,23 +153,42 @@ class _Edit:
         if not len(self._centres.ids):
             self._regroup(self._centres.ids, arriving)
             return
+        misplaced = [self._split(cell, loosen=True) for cell in self._append(arriving)]
+        if len(arriving := np.concatenate([arriving[:0], *misplaced])):
+            for cell in self._append(arriving):
+                self._split(cell, loosen=False)
+
+    def _append(self, arriving: Entries) -> list[int]:
+        """Put each in the nearest cell. Returns the cells that are then too full."""
         homes = self._centres.nearest(decode(arriving))
         self._note_homes(arriving["id"], homes)
         order = homes.argsort(kind="stable")
         cells, starts = np.unique(homes[order], return_index=True)
-        full = set()
+        full = []
         for cell, new in zip(cells.tolist(), np.split(arriving[order], starts[1:]), strict=True):
             held = np.frombuffer(_entries(self._sql, cell).tobytes() + new.tobytes(), ENTRY)
             self._write(cell, held)
             if len(held) > index.LARGEST_SIZE:
-                full.add(cell)
-        while full:
-            centres = self._centres
-            nearness = centres.nearness(centres.values[centres.ids.searchsorted(cell := full.pop())])
-            near = within_reach(-nearness, _NEIGHBOURS + 1)[: 2 * _NEIGHBOURS]  # copies of one sketch all tie
-            group = np.union1d(centres.ids[near], [cell])
-            full -= set(group.tolist())
-            self._regroup(group, np.frombuffer(b"".join(blobs(self._sql, group).values()), ENTRY))
+                full.append(cell)
+        return full
+
+    def _split(self, cell: int, loosen: bool) -> Entries:
+        """Regroup it with its neighbours. With `loosen`, take out and return the entries that lie nearer another."""
+        centres = self._centres
+        place = centres.ids.searchsorted(cell)
+        if centres.ids[place : place + 1].tolist() != [cell]:  # it was among another's neighbours
+            return np.empty(0, ENTRY)
+        farness = -centres.nearness(centres.values[place])
+        near = within_reach(farness, _NEIGHBOURS + 1)[: 2 * _NEIGHBOURS]  # copies of one sketch all tie
+        group = union(centres.ids[near], np.array([cell]))
+        held = np.frombuffer(b"".join(blobs(self._sql, group).values()), ENTRY)
+        loose = np.zeros(len(held), bool)
+        if loosen:
+            around = union(within_reach(farness, _AROUND)[: 2 * _AROUND], centres.ids.searchsorted(group))
+            loose = ~np.isin(Centres(Vectors(centres.ids, centres.values).take(around)).nearest(decode(held)), group)
+            loose &= 2 * np.count_nonzero(loose) < len(held)
+        self._regroup(group, held[~loose])
+        return held[loose]
 
     def _regroup(self, old: Ints, held: Entries) -> None:
         """Replace the cells `old`, which hold `held`."""

@@ -1,20 +1,21 @@
 """Search by shape: the index of a large file, and a scan in memory of whatever the index lacks."""
 
+from collections import OrderedDict
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from sketchsql.arrays import Bools, Ints
-from sketchsql.index.cells import ENTRY, Entries, shortlist
+from sketchsql.index import probing
 from sketchsql.index.targets import Point
-from sketchsql.index.vectors import Ranking, Vectors, best
-from sketchsql.store.derived import ROUND, cells
+from sketchsql.index.vectors import Ranking, Vectors, merged
+from sketchsql.store.derived import cells
 from sketchsql.store.derived.embedding import EMBEDDING
 from sketchsql.store.snapshot import Cache, Snapshot
 
 _FEW = 2_000  # ids in a filter; so few are quicker to read than to look for in the index
-_CACHED_BYTES = 128 * 2**20  # of cells
+_KEPT_CELLS = 1_000  # about 30 MB. Fresh memory for more would cost more than reading them again
 
 
 def nearest(snapshot: Snapshot, target: Point, k: int, within: Ints | None, exact: bool) -> Ranking:
@@ -24,14 +25,9 @@ def nearest(snapshot: Snapshot, target: Point, k: int, within: Ints | None, exac
         return target.nearest(snapshot.cache(_Unindexed).among(within), k)
     if within is not None and len(within) <= _FEW:
         return target.nearest(embeddings(snapshot, within), k)
-    ids = shortlist(index.centres, partial(index.read, snapshot), target, k, _admission(within, index.late), exact)
-    parts = (EMBEDDING.vectors(EMBEDDING.load(snapshot, ids[at : at + ROUND])) for at in range(0, len(ids), ROUND))
-    found = [target.nearest(part, k) for part in parts]
-    if len(index.late) or not found:
-        found.append(target.nearest(snapshot.cache(_Unindexed).among(within), k))
-    if len(found) == 1:
-        return found[0]
-    return best(np.concatenate([part.ids for part in found]), np.concatenate([part.distances for part in found]), k)
+    search = probing.exactly_nearest if exact else probing.nearest
+    found = search(index.centres, partial(index.read, snapshot), target, k, _admission(within, index.late))
+    return merged([found, target.nearest(snapshot.cache(_Unindexed).among(within), k)], k) if len(index.late) else found
 
 
 def embeddings(snapshot: Snapshot, ids: Ints | None) -> Vectors:
@@ -58,18 +54,17 @@ class _Index(Cache):
     def reload(self, snapshot: Snapshot) -> None:
         self.centres = cells.centres(snapshot) if snapshot.stores(EMBEDDING) else None
         self.late = snapshot.late(EMBEDDING)
-        self._cells: dict[int, bytes] = {}
-        self._bytes = 0
+        self._cells = OrderedDict[int, probing.Cell]()
 
-    def read(self, snapshot: Snapshot, ids: Ints) -> Entries:
-        if self._bytes > _CACHED_BYTES:
-            self._cells, self._bytes = {}, 0
-        wanted, cached = ids.tolist(), self._cells
-        if missing := [cell for cell in wanted if cell not in cached]:
+    def read(self, snapshot: Snapshot, ids: list[int]) -> list[probing.Cell]:
+        kept = self._cells
+        if missing := [cell for cell in ids if cell not in kept]:
             for cell, blob in cells.blobs(snapshot, np.array(missing)).items():
-                cached[cell] = blob
-                self._bytes += len(blob)
-        return np.frombuffer(b"".join([cached[cell] for cell in wanted]), ENTRY)
+                kept[cell] = probing.Cell(blob)
+        found = [kept[cell] for cell in ids]
+        while len(kept) > _KEPT_CELLS:
+            kept.popitem(last=False)
+        return found
 
 
 class _Unindexed(Cache):

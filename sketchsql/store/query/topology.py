@@ -1,9 +1,11 @@
 """Exact search by the 8-D vector. Many sketches share one, so the distinct vectors are searched first."""
 
+import math
+
 import numpy as np
 
 from sketchsql.arrays import Floats, Ints
-from sketchsql.index.vectors import Ranking, Vectors, best
+from sketchsql.index.vectors import Ranking, Vectors, best, kth_least
 from sketchsql.store.derived.topology import FEATURES
 from sketchsql.store.snapshot import Cache, Snapshot
 
@@ -11,31 +13,30 @@ from sketchsql.store.snapshot import Cache, Snapshot
 _TIED = 1e-6  # of the length of the vectors compared
 
 _MEMBERS = """
-    SELECT d.sketch_id, t.features FROM sketch_topologies AS t CROSS JOIN sketch_topology_ids AS d
-    WHERE t.id IN carray(?) AND d.sketch_id IN (
-        SELECT sketch_id FROM sketch_topology_ids WHERE topology = t.id AND sketch_id NOT IN carray(?)
-        ORDER BY sketch_id LIMIT ?)"""
+    SELECT sketch_id FROM sketch_topology_ids WHERE topology = ? AND sketch_id NOT IN carray(?)
+    ORDER BY sketch_id LIMIT ?"""
 
 
 def nearest(snapshot: Snapshot, point: Floats, k: int, within: Ints | None) -> Ranking:
     """The k nearest sketches, among `within` if it is given."""
     late = snapshot.late(FEATURES)
-    found = FEATURES.vectors(snapshot.derived(FEATURES, late if within is None else within))
     if within is None and snapshot.stores(FEATURES):
-        found = found.joined(snapshot.cache(_Distinct).members(snapshot, point, k, late))
-    distances = np.sqrt(_squares(found, point))
-    return best(found.ids, _tied(distances, 1 + float(np.linalg.norm(point))), k)
-
-
-def _squares(vectors: Vectors, point: Floats) -> Floats:
-    return np.asarray(np.square(vectors.values.astype(np.float64) - point).sum(axis=1))
+        found = snapshot.cache(_Distinct).members(snapshot, point, k, late)
+        if len(late):
+            found = found.joined(FEATURES.vectors(snapshot.derived(FEATURES, late)))
+    else:
+        found = FEATURES.vectors(snapshot.derived(FEATURES, within))
+    difference = np.subtract(found.values, point, dtype=float)
+    distances = np.sqrt(np.vecdot(difference, difference))
+    order = distances.argsort()
+    return best(found.ids[order], _tied(distances[order], 1 + math.hypot(*point.tolist())), k)
 
 
 def _tied(distances: Floats, length: float) -> Floats:
-    """Each distance, or the least of those that differ from it by rounding alone."""
-    values, where = np.unique(distances, return_inverse=True)
-    first = np.diff(values, prepend=-np.inf) > _TIED * (length + values)
-    return np.asarray(values[first][first.cumsum() - 1][where])
+    """Each of these ascending distances, or the least of those that differ from it by rounding alone."""
+    later = distances[1:]
+    later *= later * (1 - _TIED) - distances[:-1] > _TIED * length
+    return np.maximum.accumulate(distances)
 
 
 class _Distinct(Cache):
@@ -55,13 +56,26 @@ class _Distinct(Cache):
 
     def members(self, snapshot: Snapshot, point: Floats, k: int, hidden: Ints) -> Vectors:
         """Sketches among which are the k nearest, in no order."""
-        squares = np.append(-2 * point, np.float32(1)) @ self._columns  # less |point|², which is the same for all
-        length = float(point @ point)
-        count = k
+        values = point.tolist()
+        squares = np.array([*[-2 * value for value in values], 1], np.float32) @ self._columns  # less |point|²
+        length, count = math.hypot(*values) ** 2, k
         while True:
-            kth = float(np.partition(squares, count - 1)[count - 1]) if count < len(squares) else np.inf
-            near = (squares <= kth + 20 * _TIED * (1 + 2 * length + abs(kth))).nonzero()[0]
-            found = FEATURES.vectors(snapshot.rows(_MEMBERS, self._ids[near], hidden, k))
-            if len(near) == len(squares) or (_squares(found, point) <= kth + length).sum() >= k:
-                return found
+            kth = kth_least(squares, count) if count < len(squares) else np.inf
+            near = (squares <= kth + _blur(kth, length)).nonzero()[0]
+            ids, rows, reach = list[int](), list[int](), np.inf
+            for square, row in sorted(zip(squares[near].tolist(), near.tolist(), strict=True)):
+                if square > reach:
+                    break
+                members = snapshot.rows(_MEMBERS, self._ids.item(row), hidden, k)
+                ids += [member for (member,) in members]
+                rows += [row] * len(members)
+                if len(ids) >= k and reach == np.inf:
+                    reach = square + _blur(square, length)
+            if reach <= kth + _blur(kth, length):
+                return Vectors(np.array(ids, np.int64), self._columns[:-1].take(rows, axis=1).T)
             count *= 4
+
+
+def _blur(square: float, length: float) -> float:
+    """How far apart float32 can put two rough squares that tie. `length` is the point's, squared."""
+    return 20 * _TIED * (1 + 2 * length + abs(square))
