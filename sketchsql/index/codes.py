@@ -47,7 +47,8 @@ def decode(entries: Entries) -> Floats:
 
 def rounded(directions: Floats) -> Codes:
     """Codes that point nearly the same ways as any (n, dimensions)."""
-    largest = np.maximum.reduce(np.abs(directions), axis=1, keepdims=True, initial=1e-30)
+    directions = directions + 1e-30  # so that zero has a direction too
+    largest = np.maximum.reduce(np.abs(directions), axis=1, keepdims=True)
     return np.asarray(np.rint(directions * (127 / largest)).astype(np.int8))
 
 

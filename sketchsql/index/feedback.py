@@ -1,5 +1,6 @@
 """Relevance feedback: from a query and its rated results to a better thing to look for."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -80,7 +81,7 @@ class Refined(Point):
 
     def code_error(self) -> float:
         """No bound is known."""
-        return np.inf
+        return math.inf
 
     def distances(self, values: Floats) -> Floats:
         # In double precision and then rounded, because a row's place in a matrix product can change its last bits.

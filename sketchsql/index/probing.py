@@ -1,5 +1,6 @@
 """Searching the index: which cells to read, and the nearest of their entries."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Callable
 from itertools import accumulate
@@ -7,6 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from sketchsql.arrays import Bools, Floats, Ints
+from sketchsql.errors import DamageError
 from sketchsql.index.cells import Centres
 from sketchsql.index.codes import ENTRY, apart, decode, pack
 from sketchsql.index.targets import Point
@@ -89,6 +91,8 @@ class _Candidates:
         self._cells += cells
         if len(self._squares) >= self._k:
             self.kth = max(kth_least(self._squares, self._k), 0)
+            if math.isnan(self.kth):
+                raise DamageError("a vector in the index is zero")
 
     def best(self, margin: float, most: int | None = None) -> Ranking:
         """The k nearest by exact distance, of those whose rough distance is within `margin` of the kth."""
