@@ -15,8 +15,9 @@ _NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 class Graph:
     """One graph file. It is loaded at its first run, and runs on the calling thread alone; any threads may share it."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, optimize: bool = True) -> None:
+        """Without `optimize` it loads in a third of the time, and may run more slowly."""
+        self.path, self._optimize = path, optimize
         self._sessions: dict[int, Any] = {}  # by process: a forked child may inherit a session that is locked
 
     @cached_property
@@ -38,8 +39,10 @@ class Graph:
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # no pool, so nothing spins
         options.enable_cpu_mem_arena = False  # an arena would keep the memory of the largest page for good
         options.enable_mem_pattern = False  # it would keep a plan for each size of input
+        if not self._optimize:
+            options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.log_severity_level = 3  # errors alone
-        return runtime.InferenceSession(self.path.read_bytes(), options, providers=["CPUExecutionProvider"])
+        return runtime.InferenceSession(self.path, options, providers=["CPUExecutionProvider"])
 
 
 @cache

@@ -81,7 +81,9 @@ class Batch:
         for start in starts:
             stop = min(start + size, len(self))
             span, lengths = slice(self.bounds[start], self.bounds[stop]), self.lengths[strokes[start] : strokes[stop]]
-            yield type(self)(self.drawn[span], self.time[span], lengths, self.counts[start:stop])
+            part = type(self)(self.drawn[span], self.time[span], lengths, self.counts[start:stop])
+            part.points, part.centre, part.size = self.points[span], self.centre[start:stop], self.size[start:stop]
+            yield part
 
     def regroup(self, strokes: Ints, counts: Ints) -> Self:
         """New drawings made of these strokes, `counts` of them each. `centre` and `size` are in this batch's units."""

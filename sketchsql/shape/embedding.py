@@ -12,7 +12,7 @@ from sketchsql.ink import Batch
 
 DIMENSIONS = 96
 THRESHOLD = 1.4  # the median distance between drawings of different held-out classes, which training prints
-GRAPH = Graph(Path(__file__).with_name("embedding.onnx"))
+GRAPH = Graph(Path(__file__).with_name("embedding.onnx"), optimize=False)  # it would run 3% faster, for 30 ms
 
 
 class Reading(NamedTuple):

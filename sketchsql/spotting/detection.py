@@ -18,11 +18,12 @@ _WIDE = 120  # steps. In a traced picture so wide, and wider than an icon, one s
 
 def is_page(batch: Batch) -> Bools:
     """(drawings,): whether each seems to hold more than one symbol."""
-    several = (batch.counts > 1) & (networks.run("page", page_measures(batch))[:, 0] > _SURE)
+    if (several := batch.counts > 1).any():
+        several &= networks.run("page", page_measures(batch))[:, 0] > _SURE
     found: Bools = (batch.counts > GROWN) | several
-    starts = offsets(batch.lengths)[offsets(batch.counts)]
-    pictures = (~found & (np.diff(starts) > 2 * _WIDE) & np.isnan(batch.time[starts[:-1]])).nonzero()[0].tolist()
-    found[pictures] = [0 < traced_step(one) < 1 / _WIDE for one in batch.slices(pictures, 1)]
+    starts, ends = batch.bounds[:-1], batch.bounds[1:]
+    if pictures := (~found & (ends - starts > 2 * _WIDE) & np.isnan(batch.time[starts])).nonzero()[0].tolist():
+        found[pictures] = [0 < traced_step(one) < 1 / _WIDE for one in batch.slices(pictures, 1)]
     return found
 
 
