@@ -21,8 +21,9 @@ ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 TEXT = {name: path.read_text(encoding="utf-8") for name, path in PAGES.items()}
 # Commands that install, serve, or take minutes over data that is not in the repository.
-NOT_RUN = re.compile(r"\b(pip|npm|node|pytest|datasette|git) |pytest$|sketchsql serve|tools[./]|\.ci/run", re.MULTILINE)
+NOT_RUN = re.compile(r"\b(pip|npm|node|pytest|datasette|git|venv) |pytest$|sketchsql serve|tools[./]|\.ci/run")
 STATED = re.compile(r"(?:#|--) gives (.*)")  # an example's output, in a comment
+SHOWN = re.compile(r"# shows (.*)")  # or, after a command, some words of its output
 RUN_ELSEWHERE = {
     "cookbook.md": "test_cookbook.py, which checks each recipe's results",
     "django.md": "test_frameworks.py",
@@ -96,6 +97,19 @@ def run_sql(code):
     return given
 
 
+def run_commands(lines):
+    """A command whose comment says what it shows must print each of those words."""
+    script = [f'sketchsql() {{ "{sys.executable}" -m sketchsql "$@"; }}']
+    for line in lines:
+        command, *shown = SHOWN.split(line)
+        if shown:
+            script += [f"output=$({command})", 'echo "$output"']
+            script += [f'grep -qwF {word} <<< "$output"' for word in re.split(", | and ", shown[0])]
+        else:
+            script.append(line)
+    subprocess.run(["bash", "-euo", "pipefail", "-c", "\n".join(script)], check=True)
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if "```" in TEXT[page] and page not in RUN_ELSEWHERE])
 def test_examples_run_and_give_what_they_say(page, demo, tmp_path, monkeypatch, capsys):
     """Each page's examples, in order, in a folder where the demo has been run."""
@@ -112,9 +126,10 @@ def test_examples_run_and_give_what_they_say(page, demo, tmp_path, monkeypatch, 
         elif language == "sql":
             assert run_sql(code) == stated
         elif language == "sh" and lines and shutil.which("bash"):
-            script = "\n".join([f'sketchsql() {{ "{sys.executable}" -m sketchsql "$@"; }}', *lines])
-            subprocess.run(["bash", "-euo", "pipefail", "-c", script], check=True)
+            assert not stated, "a command's output is stated with `shows`"
+            run_commands(lines)
         else:
+            assert not stated and not SHOWN.search(code), "this example states an output that nothing checks"
             continue
         ran += 1
     assert ran, "every example on this page was skipped"

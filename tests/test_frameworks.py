@@ -74,8 +74,9 @@ def use(post, file, table, samples):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(visit, range(20))) == [f"note {number}" for number in range(20)]
     for form in ({"ink": samples[30].ink.to_json()}, {"text": "no ink", "ink": "[]"}):  # one of the two rows fails
-        with pytest.raises(HTTPError):
+        with pytest.raises(HTTPError) as refusal:
             post("save", **form)
+        refusal.value.close()
     counts = " UNION ALL ".join(f"SELECT count(*) FROM {name}" for name in (table, "sketches", "sketch_vectors"))
     assert shell(file, counts) == [(before + 20,)] * 3
     assert main(["check", str(file)]) == 0
