@@ -30,7 +30,7 @@ _FROZEN = "sketches is frozen, since this bundle has vec0 tables: edit the origi
 def strip(db: apsw.Connection, keep_queries: bool) -> None:
     """Take out what is not shipped."""
     db.config(apsw.SQLITE_DBCONFIG_ENABLE_TRIGGER, 0)  # an app's audit trigger would keep what is deleted here
-    attach(db)  # for sqlite-vec, which alone can drop its tables
+    _drop_folders(attach(db))  # attaching also loads sqlite-vec, which alone can drop its tables
     for method in (SHAPE, TOPOLOGY):
         db.execute(f"DROP TABLE IF EXISTS sketch_vec_{method.column}")
     for name in (*_WRITES, "restamp"):
@@ -87,7 +87,6 @@ def make_slim(store: Store, keep_ink: bool) -> None:
             _thin(store)
         else:
             store.run("UPDATE main.sketches SET ink = NULL")
-        _drop_folders(store)
         rows = store.run(f"SELECT id, {inks.RAW_INK} FROM main.sketches JOIN sketch_descriptions ON id = sketch_id")
         store.run_many("REPLACE INTO sketch_checksums VALUES (?, ?)", [(key, inks.checksum(raw)) for key, raw in rows])
         store.run("DELETE FROM sketch_errors WHERE sketch_id IN (SELECT sketch_id FROM sketch_descriptions)")
@@ -112,7 +111,7 @@ def _thin(store: Store) -> None:
 
 
 def _drop_folders(store: Store) -> None:
-    """`import` records whole paths, which tell a page's visitors of the maker's computer."""
+    """`import` records whole paths, which tell an app's users of the maker's computer."""
     rows = store.rows("SELECT id, CAST(source AS BLOB) FROM main.sketches WHERE source IS NOT NULL")
     paths = ((sketch, PureWindowsPath(store.text(source))) for sketch, source in rows)  # it takes either separator
     names = [(path.name, sketch) for sketch, path in paths if path.root]

@@ -202,11 +202,12 @@ def test_pictures_stay_with_the_ink(path):
     assert plain(bundled(path, "--no-ink", name="bare.db"), "SELECT * FROM sketch_origins") == []
 
 
-def test_the_makers_folders_are_not_shipped(path):
+@pytest.mark.parametrize("options", [[], ["--slim"]])
+def test_the_makers_folders_are_not_shipped(path, options):
     sources = ["/home/private/a.svg", "C:\\Users\\private\\b.svg", "notes/c", "https://example.org/d"]
     with opened(path) as db:
         db.executemany("UPDATE sketches SET source = ?2 WHERE id = ?1", enumerate(sources, 1))
-    out = bundled(path, "--slim")
+    out = bundled(path, *options)
     assert [row[0] for row in plain(out, "SELECT source FROM sketches LIMIT 4")] == ["a.svg", "b.svg", *sources[2:]]
     assert b"private" not in out.read_bytes()
 
