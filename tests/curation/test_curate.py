@@ -50,6 +50,29 @@ def test_a_wrong_label_is_listed_with_the_right_one(db):
     assert [one.id for one in db.suspects(within=range(2, 31))] == [8]
 
 
+def test_duplicates_follow_each_kind_of_change(db):
+    tick, box = "[[[0,40,100],[50,100,0]]]", "[[[0,90,90,0,0],[0,0,90,90,0]]]"
+    for ink in (tick, tick, box):
+        db.add(ink)
+    for change, expected in (
+        ("UPDATE sketches SET label = 'a'", [[1, 2]]),
+        ("UPDATE sketches SET label = 'b' WHERE id = 2", [[1, 2]]),
+        (f"UPDATE sketches SET ink = '{box}' WHERE id = 2", [[2, 3]]),
+        (f"INSERT INTO sketches (ink) VALUES ('{box}')", [[2, 3, 4]]),
+        ("DELETE FROM sketches WHERE id = 2", [[3, 4]]),
+    ):
+        db.execute(change)
+        assert db.duplicates() == db.duplicates([1, 2, 3, 4]) == expected
+
+
+@pytest.mark.parametrize(("count", "k"), [(2, 1), (9, 100), (101, 100), (777, 6), (1500, 100)])
+def test_neighbours_are_the_nearest_in_order(count, k):
+    vectors = np.random.default_rng(count).normal(size=(count, 8)).astype(np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    apart, found = np.linalg.norm(vectors[:, None] - vectors, axis=2), neighbours.neighbours(vectors, k)
+    assert np.allclose(np.take_along_axis(apart, found.rows, axis=1), np.sort(apart)[:, 1 : k + 1], atol=1e-4)
+
+
 def test_copies_do_not_vouch_for_each_other(db):
     wrong = ROWS[0][0]
     fill(db, [(wrong, "speaker"), (wrong, "speaker"), (resampled(wrong, 150), "speaker"), *ROWS[1:]])

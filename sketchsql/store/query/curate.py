@@ -56,14 +56,23 @@ class _Originals(Cache):
 
     def __init__(self, within: bytes | None) -> None:
         self._within = None if within is None else np.frombuffer(within, np.int64)
+        self._checksums: dict[int, int] = {}
+
+    def update(self, snapshot: Snapshot, changed: Ints) -> None:
+        """A new label changes nothing, and labels are what a review edits."""
+        changed = changed if self._within is None else np.intersect1d(changed, self._within)
+        now = {pair for rows in inks.read(snapshot, changed) for pair in zip(rows.ids, rows.checksums, strict=True)}
+        if now != {(sketch, self._checksums[sketch]) for sketch in changed.tolist() if sketch in self._checksums}:
+            self.reload(snapshot)
 
     def reload(self, snapshot: Snapshot) -> None:
         slim.require_ink(snapshot, snapshot.mark.state)
         wanted = snapshot.ids("SELECT id FROM main.sketches") if self._within is None else self._within
-        ids, prints = list[int](), []
+        ids, checksums, prints = list[int](), list[int](), []
         for rows in inks.read(snapshot, wanted):
             if rows.ids:
                 ids += rows.ids
+                checksums += rows.checksums
                 prints.append(curation.fingerprints(rows.batch))
 
         @lru_cache(_KEPT_INKS)
@@ -72,4 +81,5 @@ class _Originals(Cache):
 
         originals = curation.copies(np.vstack(prints), ink).tolist() if ids else []
         self.of = {sketch: ids[row] for sketch, row in zip(ids, originals, strict=True)}
-        self.size = 100 * len(ids)
+        self._checksums = dict(zip(ids, checksums, strict=True))
+        self.size = 200 * len(ids)
