@@ -37,7 +37,7 @@ def flatten(cubics: np.ndarray) -> np.ndarray:
         raise ValueError("a coordinate is not finite")
     unit = (cubics - cubics[0, 0]) / (size or 1)
     bend = np.abs(unit[:, :2] - 2 * unit[:, 1:3] + unit[:, 2:]).max(axis=1)
-    pieces = np.sqrt(np.nan_to_num(bend) * 0.75 / TOLERANCE).clip(0, ELLIPSE_PIECES).astype(np.intp) + 1
+    pieces = np.sqrt(np.fmax(bend, 0) * 0.75 / TOLERANCE).clip(0, ELLIPSE_PIECES).astype(np.intp) + 1  # NaN gives 1
     if pieces.sum() > MAX_POINTS:
         raise ValueError(TOO_MANY_POINTS)
     curve = owners(pieces)

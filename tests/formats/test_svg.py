@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from inks import ODD
 
 from sketchsql import Ink, SketchError, formats
+from sketchsql.formats.svg import path
 
 ENDLESS = 'fill="none" stroke="black"'  # a root with no page to cut the ink
 LINE = '<path d="M1 2L3 4"/>'
@@ -50,6 +51,17 @@ def test_each_subpath_is_a_stroke():
 )
 def test_shapes_are_placed(shape, box):
     assert ink(shape).box == pytest.approx(box, abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_an_arc_is_the_one_that_svgelements_draws(seed):
+    rx, ry, turn, x, y = np.random.default_rng(seed).uniform(-100, 100, 5)
+    data = f"M3 4A{abs(rx)} {abs(ry)} {turn} {seed % 2} {seed // 2 % 2} {x} {y}"
+    [ours], arc = path.subpaths(data), svgelements.Path(data)[1]
+    theirs = np.array(arc.npoint(np.linspace(0, 1, 4000))) @ [1, 1j]
+    gaps = np.abs(ours[:, None] - theirs)
+    assert gaps.min(axis=1).max() < 0.002 * np.abs(theirs - theirs[0]).max()
+    assert (np.diff(gaps.argmin(axis=1)) >= 0).all()
 
 
 def test_skewed_arc_stays_on_its_curve():

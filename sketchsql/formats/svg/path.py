@@ -1,5 +1,6 @@
-"""SVG path data as points. svgelements reads the commands; its own `Path` is several times slower to build."""
+"""SVG path data as points. svgelements reads the commands; its own `Path` and `Arc` are several times slower."""
 
+import cmath
 import math
 import re
 from collections.abc import Iterator
@@ -106,18 +107,22 @@ class _Pen:
 
     def arc(self, rx: float, ry: float, turn: float, large: bool, sweep: bool, end: _Pair, relative: bool) -> None:
         """As cubics of at most an eighth of a turn, whose handles are 4/3 tan(angle / 4) of the tangent."""
-        if not (rx and ry) or self._at == complex(*end):
+        axis = cmath.rect(1, math.radians(turn))
+        half = (complex(*end) - self._at) / 2 / axis
+        # In the frame where the ellipse is a unit circle, half of the chord is the sine of half of the angle.
+        x, y = (half.real / abs(rx), half.imag / abs(ry)) if rx and ry else (0, 0)
+        if not (sine := math.hypot(x, y)):
             self.line(end, relative)
             return
-        arc = svgelements.Arc(self._at, abs(rx), abs(ry), turn, large, sweep, complex(*end))
-        centre = complex(arc.center)
-        major, minor = complex(arc.prx) - centre, complex(arc.pry) - centre
-        offset = self._at - centre
-        start = math.atan2((offset / minor).real, (offset / major).real)
-        pieces = max(math.ceil(abs(arc.sweep) / (math.pi / 4)), 1)
-        angles = [start + arc.sweep * piece / pieces for piece in range(pieces + 1)]
-        reach = 4 / 3 * math.tan(arc.sweep / pieces / 4)
+        major, minor = abs(rx) * axis * max(sine, 1), abs(ry) * 1j * axis * max(sine, 1)  # radii that reach the end
+        shorter, way = 2 * math.asin(min(sine, 1)), 1 if sweep else -1
+        angle = way * (math.tau - shorter if large else shorter)
+        start = math.atan2(y, x) - way * math.pi / 2 - angle / 2
+        centre = self._at - major * math.cos(start) - minor * math.sin(start)
+        pieces = max(math.ceil(abs(angle) / (math.pi / 4)), 1)
+        angles = [start + angle * piece / pieces for piece in range(pieces + 1)]
+        reach = 4 / 3 * math.tan(angle / pieces / 4)
         for a, b in pairwise(angles):
             stop = complex(*end) if b == angles[-1] else centre + major * math.cos(b) + minor * math.sin(b)
-            out, back = (reach * (minor * math.cos(angle) - major * math.sin(angle)) for angle in (a, b))
+            out, back = (reach * (minor * math.cos(at) - major * math.sin(at)) for at in (a, b))
             self._draw((self._at, self._at + out, stop - back, stop))
