@@ -37,7 +37,7 @@ export function text(value, name) {
   if (!["string", "number", "bigint"].includes(typeof value)) {
     throw new SketchError(`${name} must be text, not ${shown(value)}`);
   }
-  if (/\p{Surrogate}/u.test(`${value}`)) throw new SketchError(`${name} is not valid Unicode text`);
+  if (!`${value}`.isWellFormed()) throw new SketchError(`${name} is not valid Unicode text`);
   return `${value}`;
 }
 

@@ -53,14 +53,18 @@ def main(argv: Sequence[str] | None = None) -> int:
 def parser_for(name: str) -> argparse.ArgumentParser:
     home, summary = COMMANDS[name]
     module = import_module(f"sketchsql.cli.{home}")
-    parser = argparse.ArgumentParser(f"sketchsql {name}", description=f"{summary[0].upper()}{summary[1:]}.")
+    parser = _parser(f"sketchsql {name}", f"{summary[0].upper()}{summary[1:]}.")
     module.configure(parser)
     parser.set_defaults(run=module.run)
     return parser
 
 
+def _parser(name: str, description: str) -> argparse.ArgumentParser:
+    return argparse.ArgumentParser(name, description=description, suggest_on_error=True)
+
+
 def _overview() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("sketchsql", description="Search and recognition of sketches, inside SQLite.")
+    parser = _parser("sketchsql", "Search and recognition of sketches, inside SQLite.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND", dest="command")
     for name, (_, summary) in COMMANDS.items():
         commands.add_parser(name, help=summary)

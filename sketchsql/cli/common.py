@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -76,4 +77,4 @@ def stored_cell(db: Database, sketch: int, caption: str) -> Cell:
 
 def write_sheet(path: Path, query: Ink, results: Sequence[Cell]) -> None:
     cells: list[Cell] = [(query, "query"), *results]
-    path.write_text(contact_sheet([cells[at : at + _ACROSS] for at in range(0, len(cells), _ACROSS)]), encoding="utf-8")
+    path.write_text(contact_sheet(list(batched(cells, _ACROSS, strict=False))), encoding="utf-8")

@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 from contextlib import closing
+from itertools import batched
 from typing import NamedTuple
 
 from sketchsql.cli.common import add_output_arguments, check_sheet, column, stored_cell, within
@@ -57,7 +58,7 @@ def _rows(db: Database, suspects: list[_Finding], *sets: list[_Finding]) -> list
     for one in suspects:
         pairs.append(stored_cell(db, one.ids[0], f"#{one.ids[0]} is labelled\n{one.labels[0]}"))
         pairs.append(stored_cell(db, one.like_id or 0, f"but is like #{one.like_id}\n{one.suggested}"))
-    rows: list[Sequence[Cell]] = [pairs[at : at + _ACROSS] for at in range(0, len(pairs), _ACROSS)]
+    rows: list[Sequence[Cell]] = list(batched(pairs, _ACROSS, strict=False))
     for one in (finding for kind in sets for finding in kind):
         captions = [f"#{sketch}\n{column(db, 'label', sketch) or ''}" for sketch in one.ids[:_ACROSS]]
         captions[0] = f"{captions[0].strip()}\n{len(one.ids)} {'copies' if one.kind == 'duplicate' else 'unlabelled'}"

@@ -161,7 +161,7 @@ _SEARCH = {
 }
 
 _RECOGNITION = {
-    # Only the default method can tell a stranger, so it is asked whichever one ranks the labels.
+    # Only the default method can tell an untaught drawing, so it is asked whichever one ranks the labels.
     "candidates": Statement(
         "The likely labels, and whether the drawing is like anything taught",
         """

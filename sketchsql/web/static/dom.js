@@ -96,8 +96,7 @@ export const isElsewhere = ({ target }) =>
   document.querySelector("dialog[open]") !== null;
 
 /** Lists of the rows that agree in a column. @param {Record<string, any>[]} rows @param {string} column */
-export const grouped = (rows, column) =>
-  [...new Set(rows.map((row) => row[column]))].map((key) => rows.filter((row) => row[column] === key));
+export const grouped = (rows, column) => [...Map.groupBy(rows, (row) => row[column]).values()];
 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun, plural = `${noun}s`) =>
