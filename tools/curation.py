@@ -14,7 +14,7 @@ import numpy as np
 
 import sketchsql
 from sketchsql import Ink
-from tools.page_accuracy import rows_of
+from tools.page_sets import rows_of
 
 WRONG = 0.05  # the share of labels that are made wrong
 COPIES = 100

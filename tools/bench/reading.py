@@ -11,7 +11,7 @@ import sketchsql
 from sketchsql import Ink
 from sketchsql.synthetic.pages import notes
 from tools.bench.timing import timed
-from tools.page_accuracy import synthetic
+from tools.page_sets import synthetic
 
 
 def tiled(inks, strokes):

@@ -8,8 +8,6 @@ Times are milliseconds: median / 99th percentile.
 """
 
 import argparse
-import gzip
-import json
 import tempfile
 from contextlib import closing
 from itertools import cycle, islice
@@ -23,7 +21,7 @@ from sketchsql.store.derived.pages import PAGES
 from sketchsql.store.inks import Inks
 from sketchsql.synthetic.pages import notes
 from tools.bench.timing import timed
-from tools.page_accuracy import QUERIES, SYMBOLS, real, synthetic
+from tools.page_sets import QUERIES, SYMBOLS, real, rows_of, synthetic
 
 _INDEX_BYTES = "total(length(candidates) + length(strokes))"
 
@@ -48,8 +46,8 @@ def cost(inks: list[Ink], size: int, queries: list[Ink]) -> str:
 
 def singles(path: Path, size: int, rng: np.random.Generator) -> str:
     """What spotting costs a file of `size` single symbols, taken at random from one in the Quick, Draw! layout."""
-    lines = _lines(path)
-    inks = [Ink(json.loads(lines[n])["drawing"]) for n in rng.permutation(len(lines))[:size]]
+    rows = rows_of(path)
+    inks = [Ink(rows[n]["drawing"]) for n in rng.permutation(len(rows))[:size]]
     with closing(sketchsql.connect(":memory:")) as db:
         whole = timed(lambda rows: _insert(db, rows), [[ink.to_blob() for ink in inks]]).median
         file = db.pragma("page_count") * db.pragma("page_size")
@@ -60,11 +58,6 @@ def singles(path: Path, size: int, rng: np.random.Generator) -> str:
         f"{part / len(inks) * 1000:.0f} of {whole / len(inks) * 1000:,.0f} µs and "
         f"{index / len(inks):.0f} of {file / len(inks):,.0f} bytes a symbol"
     )
-
-
-def _lines(path: Path) -> list[str]:
-    with gzip.open(path, "rt") as lines:
-        return list(lines)
 
 
 def _insert(db: sketchsql.Database, blobs: list[bytes]) -> None:
