@@ -9,10 +9,10 @@ import { json } from "node:stream/consumers";
 const POINTS = 32; // to which each drawing is resampled, as in the paper
 const WARM_UP = 3; // passes that are not timed, so that the compiler has done its work
 
-// That file borrows one constant from its neighbour, and exports nothing.
+// That file exports nothing, borrows a constant from its neighbour, and leaves `d` a global, which would slow it.
 const source = await readFile(process.argv[2], "utf8");
 const [Recognizer, Point] = new Function(
-  `${source}; const $P_Origin = $Q_Origin; return [QDollarRecognizer, $Q_Point]`,
+  `${source}; var d; const $P_Origin = $Q_Origin; return [QDollarRecognizer, $Q_Point]`,
 )();
 
 const cloud = (strokes) => strokes.flatMap(([xs, ys], stroke) => xs.map((x, n) => new Point(x, ys[n], stroke + 1)));
