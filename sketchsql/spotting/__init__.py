@@ -1,6 +1,5 @@
 """Symbols inside larger drawings: finding those like a query, and reading a page into the ones that were taught."""
 
-from sketchsql.spotting.detection import is_page
 from sketchsql.spotting.groups import Survey
 from sketchsql.spotting.index import CANDIDATE, Index, describe, version
 from sketchsql.spotting.places import Locator
@@ -19,7 +18,6 @@ __all__ = [
     "Vocabulary",
     "apart",
     "describe",
-    "is_page",
     "name",
     "read",
     "version",

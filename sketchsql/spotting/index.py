@@ -1,19 +1,20 @@
 """The embedded groups of many pages, and the places among them that are most like a query."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Self
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from sketchsql import shape
-from sketchsql.arrays import Bools, Ints, offsets
+from sketchsql.arrays import Bools, Floats, Ints, offsets, owners, ranges
 from sketchsql.index.codes import ENTRY, decode, encode
 from sketchsql.index.vectors import Vectors, best, within_reach
 from sketchsql.ink import Batch
 from sketchsql.spotting import networks
+from sketchsql.spotting.detection import judge
 from sketchsql.spotting.groups import Survey
-from sketchsql.spotting.pieces import cut
-from sketchsql.spotting.proposals import GROWN
+from sketchsql.spotting.pieces import cut, traced_step
+from sketchsql.spotting.proposals import GROWN, Groups
 from sketchsql.spotting.query import Place, Query
 
 REVISION = 4  # raise it with any change to how groups are chosen or stored: pages are then indexed again
@@ -24,6 +25,7 @@ CANDIDATE = np.dtype([("scale", ENTRY["scale"]), ("codes", ENTRY["codes"]), ("do
 _DOUBT_STEP = 1 / 16
 _PER_STROKE = 1  # groups kept for each stroke of a page; twice as many find hardly more symbols
 _ONE_SYMBOL = 0.9  # the chance from which a small drawing is one symbol after all, and has no groups
+_HALF_CHANCE = 0.5  # that either side of a drawing's gap is a symbol: a symbol of two parts is cut too
 _SCANNED = 1024  # groups turned into floats at once: they stay in the processor's cache
 _FIRST_LOOK = 128  # groups ranked before any is given; enough for ten places and the groups that overlap them
 _ROUNDING = 1e-3  # bounds float32's error in a cost that is worked out from a dot product
@@ -34,23 +36,53 @@ def version() -> str:
     return f"{REVISION}-{networks.digest()}"
 
 
-def describe(page: Batch, marked: Sequence[Iterable[int]] = ()) -> tuple[np.ndarray, Ints]:
-    """The candidates of a batch of one, (groups,) of CANDIDATE, and the pieces of each in turn.
+class Described(NamedTuple):
+    place: int  # of the page, in its batch
+    candidates: np.ndarray  # (groups,) of CANDIDATE
+    pieces: Ints  # of each candidate in turn
 
-    `marked` are the file's own groups of strokes.
-    """
-    survey = Survey(cut(page), marked)
-    kept = survey.likeliest(_PER_STROKE)
-    whole = kept.groups.sizes == len(survey.pieces.stroke)  # that has an embedding already
-    single = not marked and len(survey.pieces.stroke) <= GROWN and (kept.chances[whole] > _ONE_SYMBOL).any()
+
+def describe(batch: Batch, marked: Callable[[int], Sequence[Iterable[int]]]) -> Iterator[Described]:
+    """The drawings that are pages, in no order. `marked` gives the file's own groups of strokes for a place."""
+    verdicts, pairs = judge(batch), []
+    places = (verdicts.tangled | verdicts.pair).nonzero()[0].tolist()
+    for place, page in zip(places, batch.slices(places, 1), strict=True):
+        if (own := marked(place)) or verdicts.tangled[place] or traced_step(page):
+            yield _surveyed(place, page, own)
+        else:
+            pairs.append(place)
+    if pairs:
+        yield from _halved(np.array(pairs), batch, verdicts.beyond)
+
+
+def _surveyed(place: int, page: Batch, marked: Sequence[Iterable[int]]) -> Described:
+    pieces = cut(page)
+    kept = Survey(pieces, marked).likeliest(_PER_STROKE)
+    whole = kept.groups.sizes == len(pieces.stroke)  # that has an embedding already
+    single = not marked and len(pieces.stroke) <= GROWN and (kept.chances[whole] > _ONE_SYMBOL).any()
     kept = kept.take(np.flatnonzero(~whole & (not single)))
-    found, done = np.empty(len(kept.odds), CANDIDATE), 0
-    found["size"], found["doubt"] = kept.groups.sizes, np.rint(-np.log(kept.chances) / _DOUBT_STEP)
-    for block in kept.groups.in_blocks(survey.pieces.batch):
+    return Described(place, _candidates(kept.groups, kept.chances, pieces.batch), kept.groups.strokes)
+
+
+def _halved(places: Ints, batch: Batch, beyond: Bools) -> Iterator[Described]:
+    """Drawings whose candidates are the two sides of a gap."""
+    firsts, counts = offsets(batch.counts)[places], batch.counts[places]
+    strokes = ranges(firsts, counts)
+    half = 2 * owners(counts) + beyond[strokes]
+    groups = Groups(strokes[half.argsort(kind="stable")], np.bincount(half))
+    found = _candidates(groups, _HALF_CHANCE, batch).reshape(-1, 2)
+    pieces = np.split(groups.strokes - firsts.repeat(counts), counts.cumsum()[:-1])
+    return map(Described, places.tolist(), found, pieces, strict=True)
+
+
+def _candidates(groups: Groups, chances: Floats | float, ink: Batch) -> np.ndarray:
+    found, done = np.empty(len(groups.sizes), CANDIDATE), 0
+    found["size"], found["doubt"] = groups.sizes, np.rint(-np.log(chances) / _DOUBT_STEP)
+    for block in groups.in_blocks(ink):
         entries = encode(Vectors(np.arange(len(block)), shape.embed(block)))
         found["scale"][done:][: len(block)], found["codes"][done:][: len(block)] = entries["scale"], entries["codes"]
         done += len(block)
-    return found, kept.groups.strokes
+    return found
 
 
 class Index:

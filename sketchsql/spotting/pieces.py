@@ -54,9 +54,11 @@ def cut(page: Batch) -> Pieces:
 
 def traced_step(page: Batch) -> float:
     """The distance between a traced page's points, or 0 for other ink. A tracer's are even, and have no times."""
+    if not np.isnan(page.time).all():
+        return 0
     stroke = owners(page.lengths)
     steps = np.abs(np.diff(page.points))[:-1][stroke[:-2] == stroke[2:]]  # a stroke's last step is what was left over
-    if len(steps) < _FEWEST_STEPS or not np.isnan(page.time).all():
+    if len(steps) < _FEWEST_STEPS:
         return 0
     step = float(np.median(steps))
     return step if np.mean((steps > _EVEN[0] * step) & (steps < _EVEN[1] * step)) >= _EVEN_SHARE else 0

@@ -100,6 +100,15 @@ def test_several_hits_on_a_page_share_no_stroke(db):
     assert len(strokes) == len(set(strokes))
 
 
+def test_either_of_two_plain_shapes_side_by_side(db):
+    shapes = [clean(rectangle(0, 5 + 4j)), clean(ellipse(0, 1))]
+    with db.batch():
+        db.add(VALVE)
+        ids = [db.add(moved(shapes[0], 0, 0) + moved(shapes[1], apart, 0)) for apart in (130, -160, 300)]
+    for sketch in ids:
+        assert [db.spot(shape, 1, [sketch], pages=True)[0].strokes for shape in shapes] == [[0], [1]]
+
+
 def test_a_symbol_that_was_finished_last(db):
     order = [n for n in range(len(WITH)) if n != WANTED[-1]] + WANTED[-1:]
     db.add(part(WITH, order))

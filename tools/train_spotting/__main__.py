@@ -14,18 +14,16 @@ import torch
 from sketchsql import perceptron, shape
 from sketchsql.ink import Batch
 from sketchsql.spotting import networks
-from sketchsql.spotting.detection import page_measures
 from sketchsql.spotting.groups import Survey, group_measures
 from sketchsql.spotting.layout import Layout
 from sketchsql.spotting.links import ARROW, LETTER, SYMBOL, link
 from sketchsql.spotting.proposals import GROWN, grown, islands, keys, varied
 from sketchsql.spotting.reading import Reading
 from sketchsql.spotting.vocabulary import Vocabulary
-from sketchsql.synthetic.pages.canvas import fitted
+from tools.train_spotting.detection import fit_detection
 from tools.train_spotting.fitting import fit, fit_links
 from tools.train_spotting.lessons import ARROWS, LETTERS, UNTAUGHT, Sources, lesson
 from tools.train_spotting.truth import traced, truth
-from tools.train_spotting.vocabularies import as_ink
 
 TRACED = 0.18  # the share of pages that are photographed
 MISNAMED = 0.5  # what a taught symbol with the wrong label counts for: it was found, at least
@@ -86,24 +84,6 @@ def readings(sources, rng, lessons):
             yield reading, np.column_stack([whole(overlap), overlap > 0.5]) * worth[:, None], np.ones(len(worth))
 
 
-def page_examples(sources, rng, lessons):
-    """Single symbols, and drawings of more: larger ones are known by their number of strokes."""
-    singles = [ink for pool in [*sources.pools.values(), *sources.families] for inks in pool for ink in inks[:8]]
-    singles += [traced(as_ink(fitted(ink, 0, 100)), 1, 3) for ink in singles[::8]]
-    made = [page for _ in range(lessons) for page in lesson(sources, rng, sizes=(1, 2, 2, 2, 3)).pages]
-    made = [page for page in made if len(page.symbols) > 1 or len(page.letters) > 3]
-    several = [page.ink for page in made] + [traced(page.ink) for page in made[::12] if len(page.ink) < 20]
-    for _ in range(2 * lessons):  # a few symbols anywhere, at any size
-        places = rng.normal(0, rng.lognormal(0.7, 0.8), (rng.integers(2, 5), 2)) @ [1, 1j]
-        if (abs(places - places[:, None]) + 9 * np.eye(len(places))).min() > 1.3:
-            chosen = zip(rng.integers(len(singles), size=len(places)), places, strict=True)
-            several.append(as_ink([s for n, at in chosen for s in fitted(singles[n], at, rng.uniform(0.4, 1.1))]))
-    for inks in (singles, several):
-        small = [ink for ink in inks if 1 < len(ink) <= GROWN]
-        pages = np.full((len(small), 1), inks is several)
-        yield page_measures(Batch.of(small)), pages, 1 + pages[:, 0]
-
-
 def fit_reading(sources, rng, lessons=220):
     made = list(readings(sources, rng, lessons))
     # Generated pages are easier to group than real ones. Noise on what the layout says makes the vocabulary count more.
@@ -113,10 +93,6 @@ def fit_reading(sources, rng, lessons=220):
     fit("match", alone, (48, 24), 10, noise)
     noise = np.append(noise, np.full(first.in_context().shape[1] - len(noise), 0.1))
     fit("choice", ((reading.in_context(), *rest) for reading, *rest in made), (64, 32), 14, noise)
-
-
-def fit_detection(sources, rng, lessons=700):
-    fit("page", page_examples(sources, rng, lessons), (32,), 100, 0.02)
 
 
 def main():

@@ -1,6 +1,6 @@
 """The groups of strokes inside larger drawings, among which spotting looks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -22,14 +22,14 @@ class _Pages(Derivation):
         return spotting.version()
 
     def compute(self, inks: Inks) -> list[Row]:
-        rows: list[Row] = []
-        pages = spotting.is_page(inks.batch).nonzero()[0].tolist()
-        for place, page in zip(pages, inks.batch.slices(pages, 1), strict=True):
-            marked = origins.groups(inks.groups.get(inks.ids[place]), len(page.lengths))
-            groups, members = spotting.describe(page, marked or ())
-            if len(groups):
-                rows.append((inks.ids[place], groups.tobytes(), members.astype(_STROKE).tobytes()))
-        return rows
+        def marked(place: int) -> Sequence[Iterable[int]]:
+            return origins.groups(inks.groups.get(inks.ids[place]), int(inks.batch.counts[place])) or ()
+
+        return sorted(
+            (inks.ids[place], groups.tobytes(), members.astype(_STROKE).tobytes())
+            for place, groups, members in spotting.describe(inks.batch, marked)
+            if len(groups)
+        )
 
     def verify(self, stored: Row, computed: Row) -> bool:
         try:
