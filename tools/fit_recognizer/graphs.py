@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+import onnx
 import onnx_ir
 import torch
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
@@ -10,11 +11,12 @@ from torch import Tensor, nn
 
 from sketchsql.recognition.auto.completion import SHARES
 from sketchsql.shape import DIMENSIONS
-from tools.fit_recognizer import completion, evidence
+from tools.fit_recognizer import completion, evidence, trace
 from tools.fit_recognizer.completion import OPENINGS, Openings
 from tools.fit_recognizer.shortlist import EACH, LABELS, Drawings, shortlist
-from tools.fit_recognizer.trace import FACTS, PATH_BYTES, Trace
+from tools.fit_recognizer.trace import FACTS, PATH_BYTES
 from tools.fit_recognizer.weigher import Weigher
+from tools.train.export import flattened
 
 KNOWN = 0.5  # the least probability that a drawing is of some taught label, for it to be named
 
@@ -54,8 +56,7 @@ class Complete(nn.Module):
 
 
 def export_trace(path: Path) -> None:
-    inputs = {"path": torch.rand(2, _ANY), "down": torch.ones(_ANY), "dashed": torch.zeros(1)}
-    _export(Trace(), inputs, ["trace"], path)
+    onnx.save(flattened(trace.trace), path)
 
 
 def export_openings(path: Path) -> None:

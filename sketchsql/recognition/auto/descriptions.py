@@ -11,8 +11,9 @@ from sketchsql.arrays import Floats, Ints
 from sketchsql.graphs import Graph
 from sketchsql.ink import Batch
 
-TRACE = Graph(Path(__file__).with_name("trace.onnx"))
+TRACE = Graph(Path(__file__).with_name("trace.onnx"), optimize=False)
 TRACE_BYTES = 133
+TOUCH = 0.06  # of a drawing's size: the length that putting the pen down counts for, so that dots get a step
 
 
 class Descriptions(NamedTuple):
