@@ -13,8 +13,8 @@ from sketchsql.spotting.proposals import GROWN
 
 _CUTS = np.linspace(-0.25, 0.25, 7)[:, None]  # of a drawing's length, from its middle: where it might part in two
 # Log-odds from which a small drawing is surveyed, and from which it is at least cut in two at its widest gap. Many
-# files hold no page, and a survey costs as much as inserting twenty symbols, where a cut costs as much as one. At these,
-# about 19 in 20 generated drawings of two symbols are indexed.
+# files hold no page, and a survey costs as much as inserting twenty symbols, where a cut costs as much as one.
+# At these, about 19 in 20 generated drawings of two symbols are indexed.
 _SURVEYED, _HALVED = 2.0, 0.0
 _WIDE = 120  # steps. In a traced picture so wide, and wider than an icon, one stroke may run through several symbols
 

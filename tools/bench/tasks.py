@@ -23,8 +23,8 @@ _BULK = 20_000
 
 
 def build() -> Figures:
-    for name, size in (("1100", 1_100), ("1000000", corpus.LARGEST)):
-        files.grow(Path(f"{name}.db"), None, _WORK / corpus.SEARCHED, size)
+    for size in (1_100, corpus.LARGEST):
+        files.grow(Path(f"{size}.db"), None, _WORK / corpus.SEARCHED, size)
     for name, size in (("labelled-few", corpus.FEW_LABELLED), ("labelled-many", corpus.MANY_LABELLED)):
         files.grow(Path(f"{name}.db"), None, _WORK / corpus.LABELLED, size)
     return {}
@@ -91,7 +91,10 @@ def insert() -> Figures:
 def start() -> Figures:
     [(ink, *_)] = files.rows(_WORK / corpus.QUERIED, 1)
     figures = {}
-    for name, file, sql in (("search", "1000000.db", _TOP), ("`recognize`", "labelled-few.db", "SELECT recognize(?)")):
+    for name, file, sql in (
+        ("search", f"{corpus.LARGEST}.db", _TOP),
+        ("`recognize`", "labelled-few.db", "SELECT recognize(?)"),
+    ):
         timing = measures.new_process(Path(file), sketchsql.Ink.from_blob(ink), sql)
         figures |= {f"a new process's first {name}": timing.median, f"… its memory in MB ({name})": max(timing.answers)}
     return figures
