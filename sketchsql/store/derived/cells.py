@@ -1,6 +1,7 @@
 """The index's tables: keeping them whole and balanced as embeddings come and go."""
 
 import os
+import struct
 from collections.abc import Callable, Iterator
 from weakref import WeakKeyDictionary
 
@@ -21,6 +22,7 @@ Stored = Callable[[Ints], Vectors]  # the stored embeddings of some sketches
 
 _NEIGHBOURS = 4  # cells regrouped with one that is split, since some of their sketches lie nearer the new centres
 _AROUND = 48  # cells among which a better one is sought for those sketches: centres have moved since they were placed
+_SCALE = struct.Struct("<8xf")  # the start of an ENTRY
 _read = WeakKeyDictionary[Driver, tuple[object, Centres]]()  # the setting 'cells', which changes when centres move
 
 
@@ -44,9 +46,8 @@ def blobs(sql: Statements, cells: Ints) -> dict[int, bytes]:
     found = dict[int, bytes](sql.rows("SELECT cell, entries FROM sketch_cell_entries WHERE cell IN carray(?)", cells))
     if len(found) < len(cells) or any(type(blob) is not bytes or len(blob) % ENTRY.itemsize for blob in found.values()):
         raise DamageError("a cell of the index is missing or cut short")
-    # An entry's bytes have a length of at least 1, and at most 128 in every dimension.
-    scales = np.frombuffer(b"".join(found.values()), ENTRY)["scale"]
-    if len(scales) and not 1e-4 < scales.min() <= scales.max() <= 1:
+    # An entry's bytes have a length of at least 1, and at most 128 in every dimension. `problems` looks at every entry.
+    if not all(1e-4 < _SCALE.unpack_from(blob, -ENTRY.itemsize)[0] <= 1 for blob in found.values() if blob):
         raise DamageError("a cell of the index is garbled")
     return found
 
