@@ -36,6 +36,13 @@ def union(*parts: Ints) -> Ints:
     return values[np.append(True, values[1:] != values[:-1])] if len(values) > 1 else values
 
 
+def among(values: Ints, ordered: Ints) -> Bools:
+    """Whether each value is one of those, which ascend. It is `np.isin` at a fraction of the cost."""
+    if not len(ordered):
+        return np.zeros(len(values), bool)
+    return np.asarray(ordered.take(ordered.searchsorted(values), mode="clip") == values)
+
+
 def ranges(starts: Ints, counts: Ints) -> Ints:
     """Several `arange`s, joined: starts [5, 0] and counts [2, 3] give [5, 6, 0, 1, 2]."""
     bounds = offsets(counts)

@@ -13,6 +13,7 @@ from sketchsql.store.store import Store
 
 _WAIT = 30_000  # milliseconds that a statement waits for another connection's lock; a large commit takes seconds
 _CACHE = 32 * 1024  # kilobytes of pages
+_STATEMENTS = 512  # the most that apsw allows. It keeps a statement prepared until that many others have been run
 
 
 class Database(apsw.Connection, Sketches):
@@ -53,7 +54,8 @@ def connect(path: str | os.PathLike[str], *, readonly: bool = False) -> Database
 def _connect(name: str, readonly: bool) -> Database:
     forks.check(name)
     locks.guard(name)
-    db = Database(name, apsw.SQLITE_OPEN_READONLY if readonly else apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE)
+    flags = apsw.SQLITE_OPEN_READONLY if readonly else apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
+    db = Database(name, flags, statementcachesize=_STATEMENTS)
     try:
         forks.watch(db)
         db.set_busy_timeout(_WAIT)

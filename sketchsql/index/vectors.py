@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sketchsql.arrays import Bools, Floats, Ints
+from sketchsql.arrays import Bools, Floats, Ints, among
 
 _SORTED = 100  # so few more than are wanted are quicker to sort than to sift
 
@@ -14,10 +14,10 @@ class Vectors(NamedTuple):
     values: np.ndarray  # (n, dimensions)
 
     def only(self, ids: Ints) -> Vectors:
-        return self.take(np.flatnonzero(np.isin(self.ids, ids)))
+        return self.take(among(self.ids, np.sort(ids)).nonzero()[0])
 
     def without(self, ids: Ints) -> Vectors:
-        gone = np.isin(self.ids, ids)
+        gone = among(self.ids, np.sort(ids))
         return self.take(np.flatnonzero(~gone)) if gone.any() else self
 
     def take(self, rows: Ints) -> Vectors:

@@ -97,7 +97,7 @@ def notice_unlogged(store: Store, state: State) -> None:
 
 def _derive_pending(store: Store, state: State) -> int:
     """One round. Returns how many sketches it took."""
-    ids = store.ids("SELECT sketch_id FROM sketch_pending ORDER BY sketch_id LIMIT ?", ROUND)
+    ids = store.ids(f"SELECT sketch_id FROM sketch_pending ORDER BY sketch_id LIMIT {ROUND}")
     if not len(ids):
         return 0
     for rows in _derive(store, [one for one in DERIVATIONS if state.stores(one)], ids):

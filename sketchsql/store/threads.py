@@ -1,4 +1,4 @@
-"""Threads: keeping BLAS from starting its own, and using a second core for a large batch."""
+"""Threads: keeping BLAS from starting its own, and using more cores for a large batch."""
 
 import os
 import threading
@@ -22,7 +22,9 @@ def _allow_late_imports() -> None:
 with suppress(KeyError, RuntimeError):  # a later Python may do without the hook; the main thread may have ended already
     vars(threading)["_register_atexit"](_allow_late_imports)
 
-_WORKERS = 2  # more would only queue for the interpreter's lock, which numpy lets go of for about half of the time
+# A third of the work holds the interpreter's lock, so more would only queue for it. One more than there are cores
+# fills the time that the others spend in that queue.
+_WORKERS = min((os.process_cpu_count() or 1) + 1, 4)
 
 
 class _OneBlasThread:

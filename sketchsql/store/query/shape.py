@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from sketchsql.arrays import Bools, Ints
+from sketchsql.arrays import Bools, Ints, among
 from sketchsql.index import probing
 from sketchsql.index.targets import Point
 from sketchsql.index.vectors import Ranking, Vectors, merged
@@ -16,6 +16,7 @@ from sketchsql.store.snapshot import Cache, Snapshot
 
 _FEW = 2_000  # ids in a filter; so few are quicker to read than to look for in the index
 _KEPT_CELLS = 1_000  # about 30 MB. Fresh memory for more would cost more than reading them again
+_SCANNED_CELLS = 8_000  # kept once a search has read them all: about 250 MB, and all those of a million sketches
 
 
 def nearest(snapshot: Snapshot, target: Point, k: int, within: Ints | None, exact: bool) -> Ranking:
@@ -25,6 +26,8 @@ def nearest(snapshot: Snapshot, target: Point, k: int, within: Ints | None, exac
         return target.nearest(snapshot.cache(_Unindexed).among(within), k)
     if within is not None and len(within) <= _FEW:
         return target.nearest(embeddings(snapshot, within), k)
+    if exact:
+        index.room = _SCANNED_CELLS
     search = probing.exactly_nearest if exact else probing.nearest
     found = search(index.centres, partial(index.read, snapshot), target, k, _admission(within, index.late))
     return merged([found, target.nearest(snapshot.cache(_Unindexed).among(within), k)], k) if len(index.late) else found
@@ -38,18 +41,14 @@ def embeddings(snapshot: Snapshot, ids: Ints | None) -> Vectors:
 def _admission(within: Ints | None, hidden: Ints) -> Callable[[Ints], Bools] | None:
     if within is not None:
         allowed = np.setdiff1d(within, hidden, assume_unique=True) if len(hidden) else within
-        return lambda ids: _among(ids, allowed)
-    return (lambda ids: ~_among(ids, hidden)) if len(hidden) else None
-
-
-def _among(ids: Ints, ordered: Ints) -> Bools:
-    if not len(ordered):
-        return np.zeros(len(ids), bool)
-    return np.asarray(ordered.take(ordered.searchsorted(ids), mode="clip") == ids)
+        return lambda ids: among(ids, allowed)
+    return (lambda ids: ~among(ids, hidden)) if len(hidden) else None
 
 
 class _Index(Cache):
     """`centres` is None if the file has no index. What the cells say of the sketches that are `late` is hidden."""
+
+    room = _KEPT_CELLS
 
     def reload(self, snapshot: Snapshot) -> None:
         self.centres = cells.centres(snapshot) if snapshot.stores(EMBEDDING) else None
@@ -62,7 +61,7 @@ class _Index(Cache):
             for cell, blob in cells.blobs(snapshot, np.array(missing)).items():
                 kept[cell] = probing.Cell(blob)
         found = [kept[cell] for cell in ids]
-        while len(kept) > _KEPT_CELLS:
+        while len(kept) > self.room:
             kept.popitem(last=False)
         return found
 

@@ -14,7 +14,7 @@ _TIED = 1e-6  # of the length of the vectors compared
 
 _MEMBERS = """
     SELECT sketch_id FROM sketch_topology_ids WHERE topology = ? AND sketch_id NOT IN carray(?)
-    ORDER BY sketch_id LIMIT ?"""
+    ORDER BY sketch_id LIMIT ? + 0"""  # with a bare ?, SQLite would plan it again for each run
 
 
 def nearest(snapshot: Snapshot, point: Floats, k: int, within: Ints | None) -> Ranking:
