@@ -46,25 +46,43 @@ class _OneBlasThread:
         self._restore()
 
     def __enter__(self) -> None:
-        with self._lock:
-            if self._libraries is None:
-                self._libraries = ThreadpoolController().select(user_api="blas").lib_controllers
-            if not self._inside:
-                for library in self._libraries:
-                    if (count := library.get_num_threads() or 1) > 1:
-                        self._lowered.append((library, count))
-                        library.set_num_threads(1)
-            self._inside.append(threading.get_ident())
+        nested = (thread := threading.get_ident()) in self._inside
+        try:
+            self._inside.append(thread)
+            if not nested:
+                self._in_turn(self._lower)
+        except BaseException:
+            self.__exit__()
+            raise
 
     def __exit__(self, *_: object) -> None:
-        with self._lock:
-            if (thread := threading.get_ident()) in self._inside:  # unless the process has forked since
-                self._inside.remove(thread)
-            if not self._inside:
-                self._restore()
+        if (thread := threading.get_ident()) in self._inside:  # unless the process has forked since
+            self._inside.remove(thread)
+        if not self._inside:
+            self._in_turn(self._restore)
+
+    def _in_turn(self, work: Callable[[], None]) -> None:
+        """Not `with`: a signal's exception can come between its taking the lock and its block, and leave it locked."""
+        try:
+            self._lock.acquire()
+            work()
+        finally:
+            try:
+                self._lock.release()
+            except RuntimeError as error:
+                if "un-acquired" not in str(error):  # the app's own, raised by its signal handler
+                    raise
+
+    def _lower(self) -> None:
+        if self._libraries is None:
+            self._libraries = ThreadpoolController().select(user_api="blas").lib_controllers
+        for library in self._libraries:
+            if (count := library.get_num_threads() or 1) > 1:
+                self._lowered.append((library, count))
+                library.set_num_threads(1)
 
     def _restore(self) -> None:
-        while self._lowered:
+        while self._lowered and not self._inside:
             library, count = self._lowered[-1]
             if library.get_num_threads() == 1:  # or the app has set another meanwhile
                 library.set_num_threads(count)

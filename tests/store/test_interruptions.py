@@ -3,6 +3,7 @@
 import random
 import signal
 import sqlite3
+import threading
 from contextlib import closing, suppress
 
 import apsw
@@ -14,6 +15,7 @@ import sketchsql
 from sketchsql import shape, topology
 from sketchsql.ink import blob
 from sketchsql.store.check import check
+from sketchsql.store.threads import one_blas_thread
 
 
 class Timeout(Exception):
@@ -104,3 +106,29 @@ def test_real_alarms(connect, path, samples):
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, before)
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs SIGALRM")
+def test_an_alarm_never_locks_other_threads_out():
+    def enter(guard):
+        with guard:
+            pass
+
+    rng, guard = random.Random(0), type(one_blas_thread)()
+    with one_blas_thread:  # so that the process gets its setting back
+        enter(guard)
+        before = signal.signal(signal.SIGALRM, failing(Timeout))
+        try:
+            for _ in range(300):
+                guard._inside.clear()
+                with suppress(Timeout):
+                    signal.setitimer(signal.ITIMER_REAL, rng.uniform(1e-5, 1e-4))
+                    while True:
+                        enter(guard)
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, before)
+    other = threading.Thread(target=enter, args=[guard], daemon=True)
+    other.start()
+    other.join(10)
+    assert not other.is_alive()
