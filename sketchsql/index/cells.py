@@ -39,7 +39,8 @@ class Centres:
     def _rough(self) -> tuple[PackedMatrix, Floats, Floats]:
         """|q − c|² = 2 |c| (1 − cos) + (1 − |c|)²"""
         lengths = np.sqrt(2 * self.halves)
-        return pack(rounded(self.values)), 2 * lengths, (1 - lengths) ** 2
+        blocks = np.array_split(self.values, len(self.values) // 256 + 1)  # so that little memory is needed
+        return pack(np.concatenate([rounded(block) for block in blocks])), 2 * lengths, (1 - lengths) ** 2
 
     def nearest(self, points: Floats) -> Ints:
         """The id of the nearest cell to each of (n, dimensions)."""

@@ -31,13 +31,16 @@ def centres(sql: Statements) -> Centres | None:
     if (layout := sql.setting("cells")) is None:
         return None
     if layout != _read.get(sql.driver, (None,))[0]:
-        rows = sql.rows("SELECT id, centre FROM sketch_cells ORDER BY id")
-        if not rows or any(type(blob) is not bytes or len(blob) != 4 * DIMENSIONS for _, blob in rows):
+        ids, data = [], bytearray()
+        for cell, blob in sql.run("SELECT id, centre FROM sketch_cells ORDER BY id"):
+            ids.append(cell)
+            data += blob if type(blob) is bytes and len(blob) == 4 * DIMENSIONS else b""
+        if not ids or len(data) != 4 * DIMENSIONS * len(ids):
             raise DamageError("the index has lost its cells")
-        values = np.frombuffer(b"".join([row[1] for row in rows]), "<f4").reshape(-1, DIMENSIONS)
-        if not (np.abs(values) < 2).all():
+        values = np.frombuffer(data, "<f4").reshape(-1, DIMENSIONS)
+        if not -2 < values.min() <= values.max() < 2:
             raise DamageError("a centre of the index is out of range")
-        _read[sql.driver] = layout, Centres(Vectors(np.array([row[0] for row in rows]), values))
+        _read[sql.driver] = layout, Centres(Vectors(np.array(ids), values))
     return _read[sql.driver][1]
 
 
