@@ -17,6 +17,7 @@ from sketchsql.index.vectors import Ranking, best, kth_least, merged, smallest
 type Admit = Callable[[Ints], Bools] | None  # says which ids may be given
 
 _REACH = 22  # see `nearest`
+_FEW, _GROWTH = 30, 0.4  # for more results than this, which lie in more cells, the reach grows by this power of k
 _RANKS = np.arange(1, 101, dtype=np.float32)  # later cells share the last, so that a crowd of copies hides no other
 _SLACK = 0.002  # a squared distance that covers the rounding of the centres
 _LEEWAY = 1.3  # how far d² may exceed its estimate before more cells are read
@@ -51,9 +52,10 @@ def nearest(centres: Centres, read: Read, target: Point, k: int, admit: Admit) -
     gaps = squares[0] if len(squares) == 1 else squares.min(axis=0)
     first = smallest(gaps, len(_RANKS))
     weighted, estimate = first * _RANKS[: len(first)], least.item(0) + target.spread + _SLACK
+    factor = _REACH * len(squares) * max(k / _FEW, 1) ** _GROWTH
     found, unread = _Candidates(target, k, admit), None
     while True:
-        reach = _REACH * len(squares) * estimate
+        reach = factor * estimate
         near = gaps <= max(first.item(weighted.searchsorted(reach, "right") - 1), reach / len(_RANKS))
         found.add(read(centres.ids[near if unread is None else near & unread].tolist()))
         if found.kth + target.spread <= _LEEWAY * estimate or not (unread := ~near).any():
