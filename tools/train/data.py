@@ -27,10 +27,13 @@ class Lesson(NamedTuple):
 
 
 class Data:
+    """`data[step]` is that step's batch, which depends on the seed and the step's number alone."""
+
     def __init__(self, sources: Sources) -> None:
         def pool(*names: str) -> Pool:
             return Pool.joined([sources.trained(name) for name in names])
 
+        self.seed = sources.seed
         by_hand = pool(*_REAL, *(f"{kind},pictured" for kind in _REAL))
         self.real = Pool.joined([by_hand, pool("latex,typeset", "doodles,icons")])
         self.symbols = sources.whole("symbols")
@@ -45,7 +48,8 @@ class Data:
         self._art_bounds = odds.cumsum() / odds.sum()
         self._art_bounds[-1] = self._real_bounds[-1] = 1
 
-    def lesson(self, rng: np.random.Generator) -> Lesson:
+    def __getitem__(self, step: int) -> Lesson:
+        rng = np.random.default_rng([self.seed, step])
         real, poses = self._real_bounds.searchsorted(rng.random(REAL)), _poses(REAL, rng)
         symbols, art = self._symbol_pairs(rng), self._art_pairs(rng)
         drawings = Pool.joined([self.symbols.take(symbols), self.art.take(art), self.real.take(real)])

@@ -1,14 +1,16 @@
 """The training loop."""
 
+import os
+from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import nn
 from torch.nn.functional import cross_entropy, normalize
+from torch.utils.data import DataLoader
 
 from sketchsql.shape import DIMENSIONS
-from tools.train.data import REAL, Data
+from tools.train.data import REAL, Data, Lesson
 from tools.train.model import Network
 
 SCALE = 11.0  # what cosines are multiplied by before the softmax
@@ -37,26 +39,32 @@ class Muon(torch.optim.Optimizer):
 
 
 class Trainer:
-    """A run of `steps` steps. A step's batch depends on the seed and the step's number alone, so a run resumes exactly.
+    """A run of `steps` steps, which resumes exactly from a checkpoint.
 
     Real drawings are classified by their cosine to a learned centre for each class. A generated drawing, or one of
     art, must pick the other drawing of its class out of the whole batch, which holds its near misses.
     """
 
-    def __init__(self, data: Data, steps: int, seed: int, bfloat16: bool) -> None:
-        torch.manual_seed(seed)
-        self.data, self.steps, self.seed, self.bfloat16, self.done = data, steps, seed, bfloat16, 0
+    def __init__(self, data: Data, steps: int) -> None:
+        torch.manual_seed(data.seed)
+        self.data, self.steps, self.done = data, steps, 0
+        self.bfloat16 = any(has for name, has in torch.cpu.get_capabilities().items() if name.endswith("bf16"))
         self.network, self.centres = Network(), nn.Embedding(data.classes, DIMENSIONS)
         nn.init.normal_(self.centres.weight, std=0.1)
         kernels, others = ([p for p in self.network.parameters() if (p.dim() > 1) == wide] for wide in (True, False))
         self.muon = Muon(kernels, {"lr": RATE, "decay": DECAY})
         self.adam = torch.optim.AdamW([self.centres.weight, *others], fused=True)
 
-    def step(self) -> float:
+    def lessons(self) -> Iterator[Lesson]:
+        """The batches that are left. A second core prepares them while this one learns."""
+        left, workers = range(self.done, self.steps), min(os.process_cpu_count() - 1, 1)
+        return iter(DataLoader(self.data, batch_size=None, sampler=left, num_workers=workers))
+
+    def step(self, lesson: Lesson) -> float:
         """Learn from one batch, and return its loss."""
         pace = min((self.done + 1) / _WARM_UP, 1, (1 - self.done / self.steps) / _COOLING)
         self.muon.param_groups[0]["lr"], self.adam.param_groups[0]["lr"] = RATE * pace, 1e-2 * pace
-        maps, classes = map(torch.from_numpy, self.data.lesson(np.random.default_rng([self.seed, self.done])))
+        maps, classes = lesson
         with torch.autocast("cpu", enabled=self.bfloat16):
             vectors = self.network.train().vectors(maps)
             to_centres = (SCALE * vectors[-REAL:]) @ normalize(self.centres.weight).T
