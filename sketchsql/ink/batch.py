@@ -34,11 +34,6 @@ class Batch:
         channels, lengths, counts = joined(inks)
         return cls(channels[:2].T.copy().view(complex)[:, 0], channels[2], lengths, counts)
 
-    @classmethod
-    def fitted(cls, points: np.ndarray, time: Floats, lengths: Ints, counts: Ints) -> Self:
-        """A batch from points at any place and size."""
-        return cls(points, time, lengths, counts)
-
     @cached_property
     def points(self) -> np.ndarray:
         """(points,) complex"""
@@ -89,7 +84,7 @@ class Batch:
         """New drawings made of these strokes, `counts` of them each. `centre` and `size` are in this batch's units."""
         lengths = self.lengths[strokes]
         chosen = ranges(offsets(self.lengths)[strokes], lengths)
-        return self.fitted(self.points[chosen], self.time[chosen], lengths, counts)
+        return type(self)(self.points[chosen], self.time[chosen], lengths, counts)
 
     def arc(self) -> Arc:
         """The strokes as functions of distance along them."""

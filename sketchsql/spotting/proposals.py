@@ -55,7 +55,7 @@ class Groups(NamedTuple):
     def drawings(self, page: Batch, turns: np.ndarray) -> Batch:
         """Each group as a drawing of its own, multiplied by its complex number in `turns`."""
         batch = page.regroup(*self)
-        return Batch.fitted(batch.points * turns.repeat(self.sums(page.lengths)), batch.time, batch.lengths, self.sizes)
+        return Batch(batch.points * turns.repeat(self.sums(page.lengths)), batch.time, batch.lengths, self.sizes)
 
     def in_blocks(self, page: Batch, turns: np.ndarray | complex = 1) -> Iterator[Batch]:
         """The same, a few at a time, so that a large page's groups are never all copied at once."""

@@ -44,7 +44,7 @@ class Query:
         """From a batch of one."""
         points, copies = (symbol.points * _TURNS[:, None]).ravel(), len(_TURNS)
         time, lengths = np.tile(symbol.time, copies), np.tile(symbol.lengths, copies)
-        return cls(shape.embed(Batch.fitted(points, time, lengths, symbol.counts.repeat(copies))))
+        return cls(shape.embed(Batch(points, time, lengths, symbol.counts.repeat(copies))))
 
     def costs(self, vectors: Floats, doubt: Floats) -> Floats:
         """(4, n): for each turn and each of (n, dimensions). Each depends on its own row alone, so copies tie."""

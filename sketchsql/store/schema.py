@@ -1,8 +1,8 @@
 """The schema's files, and what a database has of them."""
 
-import re
 import sqlite3
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -11,9 +11,6 @@ FORMAT = 2
 
 _PACKAGE = Path(__file__).parent.parent
 _FOLDER = _PACKAGE / "schema" if (_PACKAGE / "schema").is_dir() else _PACKAGE.parent / "schema"  # wheel, or checkout
-# A statement starts at the margin. A trigger runs to its END, and any other to the first semicolon that closes a line.
-_STATEMENT = re.compile(r"^(CREATE (?:(TRIGGER) (\w+).*?^END|(TABLE|INDEX|VIEW) (\w+).*?));$", re.MULTILINE | re.DOTALL)
-_ON = re.compile(r"\bON (\w+)")
 _QUOTES_AND_SPACES = str.maketrans("", "", '"`[] \t\r\n')
 
 
@@ -29,14 +26,16 @@ class Part(NamedTuple):
 
 @cache
 def parts() -> dict[str, Part]:
-    """Everything that a file stores, by name, in an order in which it can be made."""
+    """Everything that a file stores, by name, in an order in which it can be made. SQLite itself reads the files."""
     files = [*sorted(_FOLDER.glob("user/*.sql")), *sorted(_FOLDER.glob("derived/*.sql"))]
     found: dict[str, Part] = {}
-    for file in sorted(files, key=lambda file: (file.parent.name != "user", file.stem != "changes")):
-        for sql, *words in _STATEMENT.findall(file.read_text(encoding="utf-8")):
-            kind, name = filter(None, words)
-            table = name if kind in ("TABLE", "VIEW") else _ON.findall(sql)[0]
-            found[name] = Part(kind.lower(), table, sql, file.stem, file.parent.name == "derived")
+    made = "SELECT name, type, tbl_name, sql FROM sqlite_master WHERE name LIKE 'sketch%' LIMIT -1 OFFSET ?"
+    with closing(sqlite3.connect(":memory:", autocommit=True)) as scratch:
+        scratch.executescript("PRAGMA page_size = 512; BEGIN")  # which is quicker
+        for file in sorted(files, key=lambda file: (file.parent.name != "user", file.stem != "changes")):
+            scratch.executescript(file.read_text(encoding="utf-8"))
+            for name, kind, table, sql in scratch.execute(made, [len(found)]):
+                found[name] = Part(kind, table, sql, file.stem, file.parent.name == "derived")
     return found
 
 

@@ -10,21 +10,26 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
+# These refuse a first import once the main thread has ended, and scikit-learn imports them: a late commit may need it.
+with suppress(RuntimeError):
+    import concurrent.futures.process
+    import concurrent.futures.thread  # noqa: F401
 
-def _allow_late_imports() -> None:
-    """A thread that outlives the main one may yet commit, and so import scipy, which imports `concurrent.futures`.
-
-    That would fail to register its clean-up, since the time for it has passed. So from now on it is run at once.
-    """
-    vars(threading)["_register_atexit"] = lambda clean_up: clean_up()
+# A third of the work holds the interpreter's lock, so more would only queue for it.
+_WORKERS = min(os.process_cpu_count() or 1, 3)
 
 
-with suppress(KeyError, RuntimeError):  # a later Python may do without the hook; the main thread may have ended already
-    vars(threading)["_register_atexit"](_allow_late_imports)
-
-# A third of the work holds the interpreter's lock, so more would only queue for it. One more than there are cores
-# fills the time that the others spend in that queue.
-_WORKERS = min((os.process_cpu_count() or 1) + 1, 4)
+def in_turn[R](lock: threading.RLock, work: Callable[[], R]) -> R:
+    """`work()`, holding the lock. A signal's exception can come as `with lock` takes it, and leave it held for good."""
+    try:
+        lock.acquire()
+        return work()
+    finally:
+        try:
+            lock.release()
+        except RuntimeError as error:
+            if "un-acquired" not in str(error):  # the app's own, raised by its signal handler
+                raise
 
 
 class _OneBlasThread:
@@ -50,7 +55,7 @@ class _OneBlasThread:
         try:
             self._inside.append(thread)
             if not nested:
-                self._in_turn(self._lower)
+                in_turn(self._lock, self._lower)
         except BaseException:
             self.__exit__()
             raise
@@ -59,19 +64,7 @@ class _OneBlasThread:
         if (thread := threading.get_ident()) in self._inside:  # unless the process has forked since
             self._inside.remove(thread)
         if not self._inside:
-            self._in_turn(self._restore)
-
-    def _in_turn(self, work: Callable[[], None]) -> None:
-        """Not `with`: a signal's exception can come between its taking the lock and its block, and leave it locked."""
-        try:
-            self._lock.acquire()
-            work()
-        finally:
-            try:
-                self._lock.release()
-            except RuntimeError as error:
-                if "un-acquired" not in str(error):  # the app's own, raised by its signal handler
-                    raise
+            in_turn(self._lock, self._restore)
 
     def _lower(self) -> None:
         if self._libraries is None:

@@ -108,5 +108,5 @@ def test_the_threshold_is_the_usual_distance_between_unlike_symbols():
 def test_the_largest_ink_is_embedded():
     circle = np.exp(2j * np.pi * np.linspace(0, 1, MAX_POINTS))
     time = np.full(MAX_POINTS, np.nan)
-    pieces = Batch.fitted(circle, time, np.full(MAX_STROKES, MAX_POINTS // MAX_STROKES), np.array([MAX_STROKES]))
+    pieces = Batch(circle, time, np.full(MAX_STROKES, MAX_POINTS // MAX_STROKES), np.array([MAX_STROKES]))
     assert np.linalg.norm(shape.embed(pieces) - shape.embed(batch_of([circle[::1000]]))) < ROUNDING

@@ -91,7 +91,7 @@ class Pool:
     def batch(self) -> Batch:
         lengths = np.diff(np.flatnonzero(self.first), append=len(self.first))
         counts = np.add.reduceat(self.first, self.starts[:-1], dtype=int)
-        return Batch.fitted(self.points.astype(complex), np.full(len(self.points), np.nan), lengths, counts)
+        return Batch(self.points.astype(complex), np.full(len(self.points), np.nan), lengths, counts)
 
 
 def rows(path: Path) -> Iterator[dict[str, Any]]:

@@ -33,7 +33,7 @@ def stages(drawing: Batch, backwards: bool) -> Descriptions:
     chosen = ranges(np.zeros_like(sizes), sizes)
     lengths = np.diff(np.flatnonzero(first[chosen]), append=len(chosen))
     counts = np.add.reduceat(first[chosen], offsets(sizes)[:-1], dtype=np.intp)
-    return Descriptions.of(Batch.fitted(points[chosen], np.full(len(chosen), np.nan), lengths, counts))
+    return Descriptions.of(Batch(points[chosen], np.full(len(chosen), np.nan), lengths, counts))
 
 
 def complete(query: Descriptions, examples: Examples, own: Bools, staged: Staged) -> Iterator[Score]:

@@ -19,6 +19,7 @@ from functools import cache
 import apsw
 
 from sketchsql.errors import SketchError
+from sketchsql.store.threads import in_turn
 
 _ADVICE = "their locks would defeat each other here. Use sketchsql.Sketches on the sqlite3 connection instead"
 _turn = threading.RLock()
@@ -41,11 +42,13 @@ class _Vfs(ctypes.Structure):
 
 def share() -> bool:
     """Give both copies one table of locks, if that is possible now. Returns whether they have one."""
-    global _shared
-    if not _shared:
-        with _turn:
-            _shared = _shared or _share()
-    return _shared
+
+    def once() -> bool:
+        global _shared
+        _shared = _shared or _share()
+        return _shared
+
+    return _shared or in_turn(_turn, once)
 
 
 def _share() -> bool:
