@@ -16,7 +16,7 @@ from sketchsql.index.vectors import Ranking, best, kth_least, merged, smallest
 
 type Admit = Callable[[Ints], Bools] | None  # says which ids may be given
 
-_REACH = 22  # see `nearest`
+_REACH = 14  # see `nearest`; enough to find 99 in 100 of the ten nearest
 _FEW, _GROWTH = 30, 0.4  # for more results than this, which lie in more cells, the reach grows by this power of k
 _RANKS = np.arange(1, 101, dtype=np.float32)  # later cells share the last, so that a crowd of copies hides no other
 _SLACK = 0.002  # a squared distance that covers the rounding of the centres
