@@ -16,7 +16,7 @@ CREATE TABLE sketch_cells (
 
 CREATE TABLE sketch_cell_entries (
     cell INTEGER PRIMARY KEY,
-    entries BLOB NOT NULL -- for each sketch: its id (int64), a scale (float32), and embedding / scale (int8)
+    entries BLOB NOT NULL -- for each sketch: its id (int64), a scale (float32), and the embedding before it was scaled (int8)
 );
 
 CREATE TABLE sketch_cell_members (
