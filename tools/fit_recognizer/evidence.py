@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import linear
 
 from tools.fit_recognizer.matching import matches
 from tools.fit_recognizer.shortlist import ABSENT, EACH, LABELS, SLOTS, Drawings, Shortlist
@@ -56,7 +57,7 @@ class Evidence(NamedTuple):
 
 def gather(query: Drawings, listed: Shortlist) -> Evidence:
     examples, present = listed.examples, listed.present
-    cosines, between = query.vectors @ examples.vectors.T, examples.vectors @ examples.vectors.T
+    cosines, between = linear(query.vectors, examples.vectors), linear(examples.vectors, examples.vectors)
     strokes, length, dashes, _ = (examples.facts - query.facts).abs().T.split([1, 1, 1, 2])
     to_labels = _to_labels(query, listed)
     distances = {

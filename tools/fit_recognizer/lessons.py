@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchsql.arrays import Bools, Ints
-from sketchsql.ink import Batch
+from sketchsql.ink import Ink
 from sketchsql.recognition.auto import Descriptions, Examples
 from tools.fit_recognizer import hands
 from tools.fit_recognizer.vocabularies import EACH, OTHERS, OWN, Vocabulary
@@ -50,13 +50,13 @@ def finished_files(vocabulary: Vocabulary, rng: np.random.Generator) -> Iterator
         yield File(drawings.take(taught), own, drawings.take(asked))
 
 
-def unfinished_file(vocabulary: Vocabulary, rng: np.random.Generator) -> tuple[File, list[Batch]]:
+def unfinished_file(vocabulary: Vocabulary, rng: np.random.Generator) -> tuple[File, list[Ink]]:
     """A file that is asked about first parts, and its examples' ink."""
     taught, own, asked = _lesson(vocabulary, 1, _ASKED_UNFINISHED, rng)
     drawn = vocabulary.pool.take(taught)
     begun = hands.changed(vocabulary.pool.take(asked), np.ones(len(asked), bool), hands.begun, rng)
     file = File(described(drawn, taught // EACH), own, described(begun, asked // EACH))
-    return file, list(drawn.batch().slices(range(len(taught)), 1))
+    return file, [Ink([[stroke.real, stroke.imag] for stroke in strokes]) for strokes in drawn.strokes()]
 
 
 def _lesson(vocabulary: Vocabulary, share_taught: float, asks: int, rng: np.random.Generator) -> Lesson:

@@ -1,6 +1,7 @@
 """Made-up files of hundreds or thousands of labels, none by the author; and ink that belongs in no file."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from tools.train.sources import Sources
 _CROWDS, _ASKED_OF_CROWD = 130, 48  # files of each pool, and queries of each file
 _CROWD = 15_000  # drawings of the symbols that the embedding saw, about 26 of each
 _LIBRARIES, _ASKED_OF_LIBRARY = 75, 16  # the same, for each kind of art
+_LOOSE = 2.5  # the strength of the distortion in a loose copy
 _SAMPLE = 1500  # drawings of a large pool that are used
 
 
@@ -46,6 +48,7 @@ def libraries(sources: Sources, rng: np.random.Generator) -> Iterator[File]:
         (icons, sources.held_out("doodles")),
         (filled, sources.held_out("icons,redrawn")),
         (sources.held_out("latex,pictured"), latex),
+        _copied(_sample(sources.held_out("doodles"), rng), rng),
     ):
         drawn = _sample(drawn.where(np.isin(drawn.names, art.names)), rng)
         drawn = hands.changed(drawn, rng.random(len(drawn)) < 0.1, hands.messed, rng)
@@ -55,6 +58,13 @@ def libraries(sources: Sources, rng: np.random.Generator) -> Iterator[File]:
             answers = np.isin(art.names, drawn.names[asked[rng.random(len(asked)) < 0.85]])
             taught = np.flatnonzero(answers | (rng.random(len(art)) < rng.choice([0.01, 0.1, 1, 1])))
             yield File(library.take(taught), np.zeros(len(taught), bool), queries.take(asked))
+
+
+def _copied(pool: Pool, rng: np.random.Generator) -> tuple[Pool, Pool]:
+    """Each drawing as a class of its own, and a loose copy that follows its strokes, as one follows a taught script."""
+    models = replace(pool, names=np.arange(len(pool)).astype(str))
+    copies = hands.changed(models, rng.random(len(pool)) < 0.3, hands.relifted, rng)
+    return models, hands.varied(copies, _LOOSE, rng)
 
 
 def strangers(sources: Sources, rng: np.random.Generator) -> tuple[Descriptions, Descriptions]:

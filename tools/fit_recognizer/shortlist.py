@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import linear
 
 from tools.fit_recognizer.trace import FACT_SCALE, PATH_BYTES, PATH_NORM
 
@@ -51,14 +52,14 @@ class Shortlist(NamedTuple):
 def shortlist(query: Drawings, vectors: Tensor, traces: Tensor, labels: Tensor, own: Tensor) -> Shortlist:
     """`vectors`, `traces`, `labels` and `own` have a row for every taught example."""
     own = own.float()
-    nearest = nearest_of_labels((query.vectors @ vectors.T).squeeze(0) + OWN * own, labels, LABELS, NEAR)
+    nearest = nearest_of_labels(linear(query.vectors, vectors).squeeze(0) + OWN * own, labels, LABELS, NEAR)
     rows = nearest.rows.flatten()
     near = Drawings.of(vectors.index_select(0, rows), traces.index_select(0, rows))
     shapes, paths = near.vectors.reshape(LABELS, NEAR, -1), near.paths.reshape(LABELS, NEAR, -1)
     copies = (shapes @ shapes.mT > _COPY_SHAPE) & (paths @ paths.mT > _COPY_PATH)
     distinct = (nearest.nearness > ABSENT).float() * (1 - (copies.float() * torch.ones(NEAR, NEAR).triu(1)).amax(1))
 
-    along = (query.paths @ near.paths.T).reshape(LABELS, NEAR)
+    along = linear(query.paths, near.paths).reshape(LABELS, NEAR)
     best = ((nearest.nearness - ABSENT + _PATH * along) * distinct).topk(EACH)
     slots = (best.indices + NEAR * torch.arange(LABELS)[:, None]).flatten()
     present = best.values.sign().reshape(SLOTS, 1)

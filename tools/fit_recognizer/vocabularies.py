@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sketchsql.arrays import Bools
+from sketchsql.arrays import Bools, Ints
 from sketchsql.ink import Batch
 from sketchsql.synthetic.figures import Figure, arc, clean, ellipse, line, moved
 from sketchsql.synthetic.writer import Plan, Writer
@@ -22,7 +22,9 @@ from tools.train.sources import Sources
 OWN, OTHERS = 6, 6  # drawings of each class. The last of the others is clean art, where the vocabulary has any
 EACH = OWN + OTHERS
 
-_MESSY, _BACKWARDS = 0.16, 0.09  # the shares of drawings that suffer a mess, and that are made from the other end
+_MESSY = 0.16  # the share of drawings that suffer a mess
+_BACKWARDS = [0.03] * OWN + [0.09] * OTHERS  # and that are made from the other end, which one writer seldom does
+_MOST_STROKES = 6  # of a drawing, that are looked at in finding others made the same way
 
 
 class Vocabulary(NamedTuple):
@@ -36,6 +38,13 @@ class Obedient(Writer):
 
     def _plan(self, figure: Figure, habit: random.Random) -> Plan:
         return [figure]
+
+
+class Schooled(Writer):
+    """Draws the strokes of a symbol in the order that its art has them, as a script is taught."""
+
+    def _plan(self, figure: Figure, habit: random.Random) -> Plan:
+        return [[piece] for piece in figure]
 
 
 class Maker:
@@ -59,23 +68,37 @@ class Maker:
         relifts = self.chooser.uniform(0, 0.1 if kind == "gestures" else 0.6)
         pool = hands.changed(pool, self.rng.random(len(pool)) < relifts, hands.relifted, self.rng)
         luck = self.rng.random(len(pool))
-        messy, backwards = luck < _MESSY, (luck > 1 - _BACKWARDS) & (not directed)
+        messy, backwards = luck < _MESSY, (luck > 1 - np.resize(_BACKWARDS, len(pool))) & (not directed)
         pool = hands.changed(hands.changed(pool, messy, hands.messed, self.rng), backwards, hands.reversed_, self.rng)
         return Vocabulary(kind, pool, messy | backwards)
 
     def _drawn_by_people(self, source: Pool, size: int) -> Pool:
-        """These sets have one drawing a writer, so the own drawings are distortions of one, but for a few lapses."""
+        """These sets have one drawing a writer, so the own drawings are distortions of one, or else those by people
+        who went about it in the same way. There are a few lapses.
+        """
         classes = [members for members in source.classes if len(members) >= EACH]
         first = self.chooser.randrange(len(classes))  # neighbours by name are often alike
         picked = (classes * 2)[first:][: min(size, len(classes))]
         if self.chooser.random() < 0.5:
             picked = self.chooser.sample(classes, len(picked))
-        chosen = np.array([self.rng.choice(members, EACH, False) for members in picked])
-        usual = self.rng.random((len(picked), OWN)) > self.chooser.uniform(0, 0.4)
-        chosen[:, :OWN] = np.where(usual, chosen[:, :1], chosen[:, :OWN])
+        if self.chooser.random() < 0.5:
+            chosen, strength = np.array([self._alike_first(source, members) for members in picked]), 0.2
+        else:
+            chosen = np.array([self.rng.choice(members, EACH, False) for members in picked])
+            usual = self.rng.random((len(picked), OWN)) > self.chooser.uniform(0, 0.3)
+            chosen[:, :OWN], strength = np.where(usual, chosen[:, :1], chosen[:, :OWN]), self.chooser.uniform(0.5, 1.6)
         pool = posed(source.take(chosen.ravel()), np.full(chosen.size, self.chooser.randrange(POSES)))
-        pool = self._varied(pool, self.chooser.uniform(0.5, 1.6), self.chooser.uniform(0, 0.6))
+        pool = self._varied(pool, strength, self.chooser.uniform(0, 0.6))
         return self._reordered(pool, self.chooser.choice([0, 0, 0.03, 0.1, 0.3]))
+
+    def _alike_first(self, source: Pool, members: Ints) -> Ints:
+        """EACH of a class's drawings. The strokes of the first OWN start and end most nearly where one's do."""
+        members = self.rng.permutation(members)[: 10 * EACH]
+        ends = np.zeros((len(members), _MOST_STROKES, 2), complex)
+        for row, strokes in enumerate(source.take(members).strokes()):
+            ends[row, : len(strokes)] = [stroke[[0, -1]] + 1 for stroke in strokes[:_MOST_STROKES]]
+        alike = np.abs(ends - ends[0]).sum(axis=(1, 2)).argsort()
+        return members[np.append(alike[:OWN], self.rng.choice(alike[OWN:], OTHERS, False))]
 
     def _symbols(self, size: int) -> Pool:
         """Families of near misses. A writer draws all of one family in much the same order."""
@@ -95,6 +118,8 @@ class Maker:
             classes[number].looseness = looseness * (writer < OTHERS)
             return symbol(classes[number])
 
+        if self.chooser.random() < 0.15:
+            return self._drawn(families, figure, Schooled, art=True)
         return self._reordered(self._drawn(families, figure, Writer, art=True), self.chooser.choice([0, 0.1, 0.3, 0.5]))
 
     def _gestures(self, size: int, directed: bool) -> Pool:

@@ -4,7 +4,7 @@ Nothing is trained on a file's rows, so answers depend on the rows alone. All of
 beside this file, which `tools/fit_recognizer` defines and fits. These modules only feed them.
 """
 
-from sketchsql.recognition.auto.completion import Opening, complete, stages
+from sketchsql.recognition.auto.completion import Opening, begun, complete
 from sketchsql.recognition.auto.descriptions import TRACE_BYTES, Descriptions, describe, trace, trace_version
 from sketchsql.recognition.auto.examples import Examples
 from sketchsql.recognition.auto.scoring import recognize
@@ -14,10 +14,10 @@ __all__ = [
     "Descriptions",
     "Examples",
     "Opening",
+    "begun",
     "complete",
     "describe",
     "recognize",
-    "stages",
     "trace",
     "trace_version",
 ]

@@ -6,41 +6,45 @@ from pathlib import Path
 import numpy as np
 
 from sketchsql import shape
-from sketchsql.arrays import Bools, Ints, offsets, ranges
+from sketchsql.arrays import Bools, Floats, Ints, offsets
 from sketchsql.graphs import Graph
-from sketchsql.ink import Batch
+from sketchsql.ink import Batch, Ink
 from sketchsql.recognition.answer import Score
-from sketchsql.recognition.auto.descriptions import Descriptions
+from sketchsql.recognition.auto.descriptions import TOUCH, Descriptions
 from sketchsql.recognition.auto.examples import Examples
 from sketchsql.recognition.auto.scoring import ranked
 
-SHARES = (0.2, 0.33, 0.46, 0.59, 0.72, 0.85, 1.0)  # of an example's ink, at each of its stages
+SHARES = (1 / 3, 2 / 3)  # of an example's ink, at which it is embedded as if unfinished
 
-OPENINGS = Graph(Path(__file__).with_name("openings.onnx"))
-COMPLETE = Graph(Path(__file__).with_name("complete.onnx"))
+OPENINGS = Graph(Path(__file__).with_name("openings.onnx"), optimize=False)
+COMPLETE = Graph(Path(__file__).with_name("complete.onnx"), optimize=False)
 
 Opening = tuple[int, bool]  # an example's id, and whether it is taken as drawn from its other end
-Staged = Callable[[list[Opening]], list[Descriptions]]  # gives the `stages` of each
+Begun = Callable[[list[Opening]], list[Floats]]  # gives what `begun` does, for each
 
 
-def stages(drawing: Batch, backwards: bool) -> Descriptions:
-    """One drawing as it was at each of the SHARES."""
-    [reading] = shape.read(drawing)
-    points, first = reading.path[0] + 1j * reading.path[1].astype(float), reading.down == 0
-    if backwards:
-        points, first = points[::-1], np.roll(first, -1)[::-1]
-    sizes = np.ceil(len(points) * np.array(SHARES)).astype(np.intp)
-    chosen = ranges(np.zeros_like(sizes), sizes)
-    lengths = np.diff(np.flatnonzero(first[chosen]), append=len(chosen))
-    counts = np.add.reduceat(first[chosen], offsets(sizes)[:-1], dtype=np.intp)
-    return Descriptions.of(Batch(points[chosen], np.full(len(chosen), np.nan), lengths, counts))
+def begun(ink: Ink, backwards: bool) -> Floats:
+    """A drawing's embeddings when it had come to each of the SHARES: (shares, dimensions)."""
+    way = -1 if backwards else 1
+    points, lengths = Batch.of([ink]).points[::way], ink.lengths[::way]
+    starts, steps = offsets(lengths)[:-1], np.empty(len(points))
+    steps[1:], steps[starts] = np.abs(points[1:] - points[:-1]), TOUCH
+    along, vectors = steps.cumsum(), []
+    for reached in (share * along[-1] for share in SHARES):
+        last = along.searchsorted(reached)
+        part, strokes = points[: last + 1].copy(), starts.searchsorted(last, "right")
+        if last > starts[strokes - 1]:  # the pen is on its way there
+            part[last] -= (part[last] - part[last - 1]) * (along[last] - reached) / steps[last]
+        cut = np.minimum(lengths, len(part) - starts)[:strokes]
+        vectors.append(shape.embed(Batch(part, np.full(len(part), np.nan), cut, np.array([strokes]))))
+    return np.concatenate(vectors)
 
 
-def complete(query: Descriptions, examples: Examples, own: Bools, staged: Staged) -> Iterator[Score]:
+def complete(query: Descriptions, examples: Examples, own: Bools, embedded: Begun) -> Iterator[Score]:
     """For one drawing: every label, best first, with the probability that the drawing will be of it."""
     if not len(examples):
         return iter([])
-    rows, inputs = opened(query, examples, own, staged)
+    rows, inputs = opened(query, examples, own, embedded)
     totals: dict[str, float] = {}
     [scores] = COMPLETE.run(["scores"], **inputs)
     for label, score in zip(examples.labels[rows].tolist(), scores.tolist(), strict=True):
@@ -48,11 +52,11 @@ def complete(query: Descriptions, examples: Examples, own: Bools, staged: Staged
     return ranked(totals, query, examples)
 
 
-def opened(query: Descriptions, examples: Examples, own: Bools, staged: Staged) -> tuple[Ints, dict[str, np.ndarray]]:
+def opened(query: Descriptions, examples: Examples, own: Bools, embedded: Begun) -> tuple[Ints, dict[str, np.ndarray]]:
     """The rows of the most promising openings, and the inputs of the graph that scores them."""
     [openings] = OPENINGS.run(["openings"], **examples.inputs(query, own))
     rows, backwards = np.divmod(np.where(openings < 0, openings[0], openings), 2)  # an empty slot repeats the first
-    wanted = zip(examples.ids[rows].tolist(), (backwards > 0).tolist(), strict=True)
-    vectors, traces = Descriptions.joined(staged(list(wanted)))
-    compared = {"vectors": vectors, "traces": traces, "openings": openings, "own": own[rows]}
+    parts = np.array(embedded(list(zip(examples.ids[rows].tolist(), (backwards > 0).tolist(), strict=True))))
+    vectors, traces = examples.descriptions.take(rows)
+    compared = {"vectors": vectors, "traces": traces, "own": own[rows], "begun": parts, "openings": openings}
     return rows, {"vector": query.vectors, "trace": query.traces, **compared}

@@ -17,14 +17,19 @@ def taught(snapshot: Snapshot, author: str | None, within: Ints | None) -> Taugh
     return snapshot.cache(Taught, author, None if within is None else within.tobytes())
 
 
+def labels(snapshot: Snapshot, ids: Ints) -> dict[int, str]:
+    """By id, for those that have one."""
+    sql = "SELECT id, CAST(label AS BLOB) FROM main.sketches WHERE id IN carray(?) AND +label > ''"
+    return {sketch: snapshot.text(label) for sketch, label in snapshot.run(sql, ids)}
+
+
 def read(snapshot: Snapshot, ids: Ints) -> Examples:
     """The sketches among `ids` that have a label and valid ink, in order of id."""
-    sql = "SELECT id, CAST(label AS BLOB) FROM main.sketches WHERE id IN carray(?) AND +label > ''"
-    labels = {sketch: snapshot.text(label) for sketch, label in snapshot.run(sql, ids)}
-    shapes = embeddings(snapshot, np.array(sorted(labels), np.int64))
+    named = labels(snapshot, ids)
+    shapes = embeddings(snapshot, np.array(sorted(named), np.int64))
     traces = TRACE.vectors(snapshot.derived(TRACE, shapes.ids))
     ids, vectors = shapes if len(traces.ids) == len(shapes.ids) else shapes.only(traces.ids)
-    found = np.array([labels[sketch] for sketch in ids.tolist()], object)
+    found = np.array([named[sketch] for sketch in ids.tolist()], object)
     return Examples(ids, found, Descriptions(vectors, traces.values))
 
 
