@@ -105,8 +105,13 @@ def test_what_was_taught_is_named_and_candidates_are_never_withheld(db, samples,
     assert len(db.candidates(samples[-1].ink, k=100)) == len(known)
 
 
+def test_most_of_what_was_not_taught_is_withheld(half_taught):
+    _, named = half_taught
+    assert np.mean([answered for taught, answered in named if not taught]) <= 0.2
+
+
 @pytest.mark.xfail(strict=True, reason="4 of 24 are named: the untaught bell is taken for the rivet")
-def test_what_was_not_taught_is_withheld(half_taught):
+def test_nearly_all_that_was_not_taught_is_withheld(half_taught):
     _, named = half_taught
     assert np.mean([answered for taught, answered in named if not taught]) <= 0.15
 

@@ -14,7 +14,7 @@ from tools.fit_recognizer.evidence import Evidence, measured
 from tools.fit_recognizer.shortlist import ABSENT, OWN, Drawings, nearest_of_labels
 from tools.fit_recognizer.trace import PATH_BYTES, PATH_NORM, STEPS
 
-OPENINGS = 24  # that are embedded and compared
+OPENINGS = 16  # that are embedded and compared
 STAGES = torch.tensor([2.4, 3.2, 4, 5, 6, 7, 8, 9, 10, 11, 12]) / 12
 
 _LABELS, _EACH = 20, 6  # the openings are chosen among so many of so many labels

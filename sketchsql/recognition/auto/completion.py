@@ -14,7 +14,7 @@ from sketchsql.recognition.auto.descriptions import TOUCH, Descriptions
 from sketchsql.recognition.auto.examples import Examples
 from sketchsql.recognition.auto.scoring import ranked
 
-SHARES = (1 / 3, 2 / 3)  # of an example's ink, at which it is embedded as if unfinished
+SHARES = (1 / 3, 1 / 2, 2 / 3)  # of an example's ink, at which it is embedded as if unfinished
 
 OPENINGS = Graph(Path(__file__).with_name("openings.onnx"), optimize=False)
 COMPLETE = Graph(Path(__file__).with_name("complete.onnx"), optimize=False)
