@@ -91,29 +91,13 @@ def test_the_authors_examples_count_alike_in_any_order(samples, count):
     assert scores[0] == pytest.approx(scores[1], rel=1e-2)
 
 
-@pytest.fixture
-def half_taught(db, samples):
-    """The taught labels, and for each drawing by two other writers: whether its label is one, and it is named."""
+def test_what_was_not_taught_is_withheld(db, samples):
     known = {sample.label for sample in samples[:12]}
     teach(db, [sample for sample in by(samples, 0, 1, 2) if sample.label in known])
-    return known, [(label in known, db.recognize(ink, author) is not None) for ink, label, author in by(samples, 3, 4)]
-
-
-def test_what_was_taught_is_named_and_candidates_are_never_withheld(db, samples, half_taught):
-    known, named = half_taught
+    named = [(label in known, db.recognize(ink, author) is not None) for ink, label, author in by(samples, 3, 4)]
     assert np.mean([answered for taught, answered in named if taught]) >= 0.9
-    assert len(db.candidates(samples[-1].ink, k=100)) == len(known)
-
-
-def test_most_of_what_was_not_taught_is_withheld(half_taught):
-    _, named = half_taught
-    assert np.mean([answered for taught, answered in named if not taught]) <= 0.2
-
-
-@pytest.mark.xfail(strict=True, reason="4 of 24 are named: the untaught bell is taken for the rivet")
-def test_nearly_all_that_was_not_taught_is_withheld(half_taught):
-    _, named = half_taught
     assert np.mean([answered for taught, answered in named if not taught]) <= 0.15
+    assert len(db.candidates(samples[-1].ink, k=100)) == len(known)
 
 
 def test_a_single_example_is_recognized_and_is_no_catch_all(db, samples):
@@ -172,11 +156,23 @@ def test_a_correction_counts_among_many_labelled_rows(db, samples, small_cells):
     """Its row is not among the few of its label that are held, and those take it for what it looks like."""
     teach(db, samples[:96])
     drawing, looks, meant = samples[96].ink, samples[96].label, samples[2].label
-    before = {one.label: one.score for one in db.candidates(drawing, k=100)}
+    assert db.recognize(drawing) == looks
     db.add(drawing, meant)
-    after = {one.label: one.score for one in db.candidates(drawing, k=100)}
-    assert before[looks] > 0.9
-    assert after[meant] > 5 * before[meant]
+    assert db.recognize(drawing) == meant
+
+
+@pytest.mark.parametrize("others", [24, 96])
+def test_an_authors_own_way_of_drawing_a_label_outweighs_what_others_mean_by_it(db, samples, others):
+    teach(db, samples[:others])
+    kept, followed = [], []
+    for number in range(96, 120, 2):
+        (drawing, _, author), again, meant = samples[number], samples[number + 1].ink, samples[(number + 2) % 24].label
+        row = db.add(drawing, meant, author)
+        kept.append(db.recognize(drawing, author) == meant)
+        followed.append(db.recognize(again, author) == meant)
+        db.execute("DELETE FROM sketches WHERE id = ?", [row])
+    assert all(kept)
+    assert np.mean(followed) >= 0.8
 
 
 def test_straight_lines_are_completed_from_the_middle_of_one(db):

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, linear
 
 from sketchsql.recognition.auto import TRACE_BYTES
-from tools.fit_recognizer.shortlist import ABSENT, OWN
+from tools.fit_recognizer.shortlist import ABSENT, COPY_SHAPE, OWN
 from tools.fit_recognizer.trace import FACT_SCALE, PATH_BYTES, PATH_NORM
 from tools.fit_recognizer.weigher import Facts, optimized
 
@@ -37,17 +37,17 @@ def glimpse(vector: Tensor, trace: Tensor, vectors: Tensor, traces: Tensor, labe
     label = labels.gather(0, nearest)
     apart = (labels == label).float() * _APART
     rival = (shapes - apart).topk(1)  # if there is no other label, it is simply far
-    sibling = (nearness + apart).scatter(0, nearest, ABSENT).topk(1)
+    to_nearest = linear(vectors.index_select(0, nearest), vectors).squeeze(0)
+    sibling = torch.where(to_nearest > COPY_SHAPE, ABSENT, nearness + apart).topk(1)  # a copy is no second example
     has_sibling = (sibling.values > _APART / 2).float()
     pair = traces.index_select(0, torch.cat([nearest, rival.indices])).float()
     paths, swipe, _ = linear(_PATH_AND_SWIPE, pair * trace.float()).flatten().split([2, 1, 1])
-    siblings = linear(vectors.index_select(0, nearest), vectors.index_select(0, sibling.indices)).squeeze(0)
     cosines = {
         "the nearest example's shape, favouring the author's own": shapes.gather(0, nearest),
         "the nearest shape of all": shapes.amax(0, keepdim=True),
         "the rival's shape": rival.values,
         "the paths of the nearest and the rival": paths,
-        "how alike the nearest and its sibling are": siblings * has_sibling,
+        "how alike the nearest and its sibling are": to_nearest.gather(0, sibling.indices) * has_sibling,
     }
     taught = labels.float().amax(0, keepdim=True) + 1  # how many labels there are
     logs = torch.cat([1 + _FLOOR - torch.cat([*cosines.values()]), taught]).log()

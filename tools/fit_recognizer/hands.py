@@ -11,6 +11,8 @@ from tools.train import mess
 from tools.train.distort import MOST_TILT, distorted
 from tools.train.pool import SPACING, Pool
 
+_CLOSED = 0.06  # of its length: the widest gap between the ends of a closed stroke
+
 
 def varied(pool: Pool, strength: Floats | float, rng: np.random.Generator) -> Pool:
     """Each drawing distorted by about its `strength`: some come out tidy, and a few very loose."""
@@ -54,6 +56,15 @@ def tilted(points: np.ndarray, first: Bools, rng: np.random.Generator) -> mess.M
 
 def reversed_(points: np.ndarray, first: Bools, rng: np.random.Generator) -> mess.Marks:
     return points[::-1], np.roll(first, -1)[::-1]
+
+
+def restarted(points: np.ndarray, first: Bools, rng: np.random.Generator) -> mess.Marks:
+    """Each closed stroke starts somewhere else along itself."""
+    strokes = np.split(points, np.flatnonzero(first)[1:])
+    for number, stroke in enumerate(strokes):
+        if abs(stroke[-1] - stroke[0]) < _CLOSED * SPACING * len(stroke):
+            strokes[number] = np.roll(stroke, rng.integers(len(stroke)))
+    return np.concatenate(strokes), first
 
 
 def in_dashes(points: np.ndarray, first: Bools, rng: np.random.Generator) -> mess.Marks:

@@ -1,6 +1,7 @@
 """Made-up files of a small vocabulary: some of its drawings are taught, and others are asked about."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ _SHOTS |= {(1, 1): 1, (1, 3): 1, (3, 5): 1}
 _TAUGHT = {1: 8, 0.75: 6, 0.5: 5, 0.1: 1}  # how often each share of the classes is taught
 _FILES, _ASKED = 10, 16  # for each vocabulary, and for each file
 _ASKED_UNFINISHED = 64  # one file asks much, since its stages cost most
+_CORRECTED, _MERGED = 0.3, 0.15  # how often a file has a correction, and a label with two forms
 _NEAR_COPY = 0.15  # the strength of a distortion that leaves a drawing just too far from its source to count once
 
 
@@ -47,7 +49,36 @@ def finished_files(vocabulary: Vocabulary, rng: np.random.Generator) -> Iterator
         taught, own, asked = _lesson(vocabulary, _weighted(_TAUGHT, rng), _ASKED, rng)
         copied = (taught % EACH == 0) & (rng.random() < 0.4)
         taught, own = np.append(taught, len(pool) + taught[copied] // EACH), np.append(own, own[copied])
-        yield File(drawings.take(taught), own, drawings.take(asked))
+        file = File(drawings.take(taught), own, drawings.take(asked))
+        if len(file.examples.names) > 1 and rng.random() < _CORRECTED:
+            file = _corrected(file, drawings, rng)
+        yield _merged(file, rng) if len(file.examples.names) > 2 and rng.random() < _MERGED else file
+
+
+def _corrected(file: File, drawings: Examples, rng: np.random.Generator) -> File:
+    """The author has taught one more drawing, which looks like one label, as another. It is asked about again.
+
+    So are more of theirs like it, unless they have also taught such drawings under the label that they look like.
+    """
+    looks, meant = rng.choice(file.examples.names, 2, replace=False).tolist()
+    mine = rng.permutation(np.setdiff1d(int(looks) * EACH + np.arange(OWN), file.examples.ids))
+    if not len(mine):
+        return file
+    again = replace(drawings, labels=np.full(len(drawings), meant, object)).take(mine[: 3 if len(mine) == OWN else 1])
+    examples = file.examples.joined(again.take([0]))
+    named = file.own.any() or rng.random() < 0.7
+    own = np.isin(examples.ids, file.examples.ids[file.own]) | ((examples.ids == mine[0]) & named)
+    return File(examples, own, again.joined(file.asked.take(np.flatnonzero(file.asked.labels != looks))))
+
+
+def _merged(file: File, rng: np.random.Generator) -> File:
+    """Two classes share a label, as the forms of a letter do."""
+    kept, dropped = rng.choice(file.examples.names, 2, replace=False).tolist()
+    examples, asked = (
+        replace(some, labels=np.where(some.labels == dropped, kept, some.labels))
+        for some in (file.examples, file.asked)
+    )
+    return File(examples, file.own, asked)
 
 
 def unfinished_file(vocabulary: Vocabulary, rng: np.random.Generator) -> tuple[File, list[Ink]]:

@@ -22,7 +22,7 @@ Glimpse = tuple[np.ndarray, np.intp]  # its facts, and its label's place on the 
 
 # What a drawing of no taught label counts for in the fit, beside one of a taught label. These set how readily NULL is
 # given. Among other people's examples a loose right answer looks like a near miss, and is the likelier of the two.
-_UNRELATED, _NEAR_MISS_OF_OWN, _NEAR_MISS_OF_OTHERS = 6.0, 2.3, 0.45
+_UNRELATED, _NEAR_MISS_OF_OWN, _NEAR_MISS_OF_OTHERS = 6.0, 3.0, 0.55
 
 
 def finished(

@@ -16,7 +16,7 @@ SLOTS = LABELS * EACH
 ABSENT = -9.0  # the nearness of an example or a label that does not exist; a real one's is about a cosine
 OWN = 0.1  # added to the nearness of the author's own examples
 _PATH = 0.1  # what the pen path's cosine adds to a nearness, in the choice among one label's examples
-_COPY_SHAPE, _COPY_PATH = 0.99, 0.985  # an example with both cosines to a nearer one above these is a copy of it
+COPY_SHAPE, _COPY_PATH = 0.99, 0.985  # an example with both cosines to a nearer one above these is a copy of it
 
 
 class Drawings(NamedTuple):
@@ -56,7 +56,7 @@ def shortlist(query: Drawings, vectors: Tensor, traces: Tensor, labels: Tensor, 
     rows = nearest.rows.flatten()
     near = Drawings.of(vectors.index_select(0, rows), traces.index_select(0, rows))
     shapes, paths = near.vectors.reshape(LABELS, NEAR, -1), near.paths.reshape(LABELS, NEAR, -1)
-    copies = (shapes @ shapes.mT > _COPY_SHAPE) & (paths @ paths.mT > _COPY_PATH)
+    copies = (shapes @ shapes.mT > COPY_SHAPE) & (paths @ paths.mT > _COPY_PATH)
     distinct = (nearest.nearness > ABSENT).float() * (1 - (copies.float() * torch.ones(NEAR, NEAR).triu(1)).amax(1))
 
     along = linear(query.paths, near.paths).reshape(LABELS, NEAR)

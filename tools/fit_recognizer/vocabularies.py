@@ -24,6 +24,7 @@ EACH = OWN + OTHERS
 
 _MESSY = 0.16  # the share of drawings that suffer a mess
 _BACKWARDS = [0.03] * OWN + [0.09] * OTHERS  # and that are made from the other end, which one writer seldom does
+_RESTARTED = 0.15  # and whose loops start somewhere else
 _MOST_STROKES = 6  # of a drawing, that are looked at in finding others made the same way
 
 
@@ -67,6 +68,7 @@ class Maker:
             pool = self._with_dashed_twins(pool)
         relifts = self.chooser.uniform(0, 0.1 if kind == "gestures" else 0.6)
         pool = hands.changed(pool, self.rng.random(len(pool)) < relifts, hands.relifted, self.rng)
+        pool = hands.changed(pool, self.rng.random(len(pool)) < _RESTARTED, hands.restarted, self.rng)
         luck = self.rng.random(len(pool))
         messy, backwards = luck < _MESSY, (luck > 1 - np.resize(_BACKWARDS, len(pool))) & (not directed)
         pool = hands.changed(hands.changed(pool, messy, hands.messed, self.rng), backwards, hands.reversed_, self.rng)
