@@ -16,7 +16,7 @@ Change = Callable[[np.ndarray, Bools, np.random.Generator], mess.Marks]
 
 def tapped(points: np.ndarray, first: Bools, rng: np.random.Generator) -> mess.Marks:
     """A stray tap, two to four sizes from the middle."""
-    return np.append(points, cmath.rect(rng.uniform(2, 4), rng.uniform(0, cmath.tau))), np.append(first, True)
+    return np.append(points, [cmath.rect(rng.uniform(2, 4), rng.uniform(0, cmath.tau))]), np.append(first, True)
 
 
 def turned(points: np.ndarray, first: Bools, rng: np.random.Generator) -> mess.Marks:
