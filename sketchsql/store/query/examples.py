@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sketchsql.arrays import Bools, Ints
+from sketchsql.arrays import Bools, Ints, among
 from sketchsql.index import cells
 from sketchsql.recognition.auto import Descriptions, Examples
 from sketchsql.store.derived.trace import TRACE
@@ -105,18 +105,18 @@ class Taught(Cache):
             if not self.whole and self._author is not None:
                 self.examples = self.examples.joined(snapshot.cache(_Held, self._author).examples)
         elif self.whole:  # then no vector is read, so leaving out each row in turn is quick
-            self.examples = self.examples.take(np.flatnonzero(np.isin(self.examples.ids, within)))
+            self.examples = self.examples.take(np.flatnonzero(among(self.examples.ids, within)))
         else:
             self.whole = len(within) <= cells.INDEXED_FROM
             self.examples = read(snapshot, within if self.whole else self._sample(snapshot))
         if everyone.whole and self._author is not None:
-            self.own = np.isin(self.examples.ids, snapshot.cache(_Held, self._author).examples.ids)
+            self.own = among(self.examples.ids, snapshot.cache(_Held, self._author).examples.ids)
         else:
             self.own = self.marks(snapshot, self.examples.ids)
         self.size = _EXAMPLE_BYTES * len(self.examples) + (0 if within is None else within.nbytes)
 
     def update(self, snapshot: Snapshot, changed: Ints) -> None:
-        if len(changed) and (self._within is None or np.isin(changed, self._within).any()):
+        if len(changed) and (self._within is None or among(changed, self._within).any()):
             self.reload(snapshot)
 
     def marks(self, snapshot: Snapshot, ids: Ints) -> Bools:
